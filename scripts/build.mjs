@@ -1,0 +1,71 @@
+import { createHash } from "node:crypto";
+import { readdirSync, readFileSync, rmSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { build } from "esbuild";
+
+const root = resolve(import.meta.dirname, "..");
+const dist = join(root, "dist");
+const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+
+const shared = {
+  absWorkingDir: root,
+  bundle: true,
+  packages: "external",
+  platform: "node",
+  target: "node20.20",
+  logLevel: "warning",
+  define: { BUILD_ID: JSON.stringify(sourceDigest()), PACKAGE_VERSION: JSON.stringify(manifest.version) },
+};
+
+rmSync(dist, { recursive: true, force: true });
+const onDemand = await buildWrapper();
+await build({
+  ...shared,
+  entryPoints: {
+    "cursor-auto": "src/cli/bin/cursor-auto.ts",
+    background: "src/cli/bin/background.ts",
+    precompile: "src/cli/bin/precompile.ts",
+    ...onDemand,
+  },
+  format: "esm",
+  splitting: true,
+  outdir: dist,
+});
+await import(pathToFileURL(join(dist, "precompile.js")));
+rmSync(join(dist, "precompile.js"));
+
+/**
+ * The wrapper is one CommonJS file, which starts sooner than any ES module. Whatever it loads
+ * with `import()` stays out of that file, and is returned to be built with the other commands.
+ */
+async function buildWrapper() {
+  const entries = {};
+  const leaveOutDynamicImports = ({ onResolve }) =>
+    onResolve({ filter: /^\./ }, ({ kind, path, resolveDir }) => {
+      if (kind !== "dynamic-import") return undefined;
+      const file = resolve(resolveDir, path);
+      const name = relative(join(root, "src"), file).replace(/\.ts$/, "").replace(/[\\/]/g, "-");
+      entries[name] = file;
+      return { path: `./${name}.js`, external: true };
+    });
+  await build({
+    ...shared,
+    entryPoints: ["src/cli/bin/cursor-auto-router.ts"],
+    format: "cjs",
+    outfile: join(dist, "cursor-auto-router.cjs"),
+    define: { ...shared.define, "import.meta.dirname": "__dirname" },
+    plugins: [{ name: "on-demand", setup: leaveOutDynamicImports }],
+  });
+  return entries;
+}
+
+/** Compiled settings are keyed by it, so that no release reads another's. */
+function sourceDigest() {
+  const sources = readdirSync(join(root, "src"), { recursive: true }).filter((name) => name.endsWith(".ts"));
+  const hash = createHash("sha256");
+  for (const name of [...sources.sort(), "../models.yaml", "../figures.yaml"]) {
+    hash.update(readFileSync(join(root, "src", name)));
+  }
+  return hash.digest("hex").slice(0, 16);
+}

@@ -1,0 +1,57 @@
+import { detectEncoding } from "./text-file.ts";
+
+export interface Line {
+  text: string;
+  /** The line was over the limit, and `text` is only its start. */
+  cut: boolean;
+}
+
+/** Splits a stream of UTF-8 or UTF-16 into lines. Unlike readline, it never holds more than one bounded line. */
+export class LineSplitter {
+  readonly #maxChars: number;
+  #decoder: InstanceType<typeof TextDecoder> | undefined;
+  #pending = "";
+  #cut = false;
+
+  constructor(maxChars: number) {
+    this.#maxChars = maxChars;
+  }
+
+  push(chunk: Buffer): Line[] {
+    this.#decoder ??= new TextDecoder(detectEncoding(chunk));
+    const pieces = this.#decoder.decode(chunk, { stream: true }).split("\n");
+    const rest = pieces.pop() ?? "";
+    const lines = pieces.map((piece) => this.#finish(piece));
+    this.#hold(rest);
+    return lines;
+  }
+
+  /** The last line, if it had no newline. */
+  end(): Line[] {
+    const line = this.#finish(this.#decoder?.decode() ?? "");
+    return line.text ? [line] : [];
+  }
+
+  #hold(piece: string): void {
+    if (this.#cut) return;
+    this.#cut = this.#pending.length + piece.length > this.#maxChars;
+    this.#pending += this.#cut ? piece.slice(0, this.#maxChars - this.#pending.length) : piece;
+  }
+
+  #finish(piece: string): Line {
+    this.#hold(piece);
+    const line = {
+      text: this.#pending.endsWith("\r") ? this.#pending.slice(0, -1) : this.#pending,
+      cut: this.#cut,
+    };
+    this.#pending = "";
+    this.#cut = false;
+    return line;
+  }
+}
+
+export async function* readLines(stream: AsyncIterable<Buffer>, maxChars: number): AsyncGenerator<Line> {
+  const splitter = new LineSplitter(maxChars);
+  for await (const chunk of stream) yield* splitter.push(chunk);
+  yield* splitter.end();
+}

@@ -1,0 +1,44 @@
+import { appendFileSync, mkdirSync, realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { errorCode } from "./problem.ts";
+import { statIfPresent } from "./text-file.ts";
+
+const OWNER_ONLY = 0o600;
+
+/** Readers see the old content or the new, never a part. A link is written through, not replaced. */
+export function replaceFile(file: string, content: string | Buffer, mode: number = OWNER_ONLY): void {
+  const target = statIfPresent(file) ? realpathSync(file) : file;
+  const draft = `${target}.${process.pid}.tmp`;
+  try {
+    inFolder(draft, () => writeFileSync(draft, content, { mode }));
+    renameSync(draft, target);
+  } catch (error) {
+    if (statIfPresent(draft)) rmSync(draft);
+    throw error;
+  }
+}
+
+/** One write in append mode, so that concurrent writers never interleave. */
+export function appendPrivately(file: string, content: string): void {
+  inFolder(file, () => appendFileSync(file, content, { mode: OWNER_ONLY }));
+}
+
+/** Creates the file's folder only once a write has shown it missing, which saves a call on most runs. */
+export function inFolder<T>(file: string, write: () => T): T {
+  try {
+    return write();
+  } catch (error) {
+    if (errorCode(error) !== "ENOENT") throw error;
+    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+    return write();
+  }
+}
+
+/** For a cache or a hint, whose loss costs only time. */
+export function bestEffort(write: () => void): void {
+  try {
+    write();
+  } catch (error) {
+    if (errorCode(error) === undefined) throw error;
+  }
+}

@@ -1,0 +1,29 @@
+/** What to tell someone who typed `given` where one of `known` was wanted. */
+export function suggest(given: string, known: readonly string[]): string {
+  const typed = given.toLowerCase().slice(0, 100);
+  const [nearest] = known
+    .map((name) => ({ name, distance: editDistance(typed, name.toLowerCase()) }))
+    .filter(({ name, distance }) => distance <= Math.max(2, name.length / 4))
+    .sort((a, b) => a.distance - b.distance);
+  if (nearest) return `did you mean "${nearest.name}"?`;
+  return known.length > 0 ? `use one of: ${known.join(", ")}` : "remove it";
+}
+
+/** The known spelling of a name that may differ in letter case or stray spaces. */
+export function matchName<Name extends string>(given: string, known: readonly Name[]): Name | undefined {
+  const wanted = given.trim().toLowerCase();
+  return known.find((name) => name === given) ?? known.find((name) => name.toLowerCase() === wanted);
+}
+
+function editDistance(from: string, to: string): number {
+  let row = Array.from({ length: to.length + 1 }, (_, index) => index);
+  for (let i = 0; i < from.length; i++) {
+    const next = [i + 1];
+    for (let j = 0; j < to.length; j++) {
+      const replace = (row[j] ?? 0) + (from[i] === to[j] ? 0 : 1);
+      next.push(Math.min(replace, (row[j + 1] ?? 0) + 1, (next[j] ?? 0) + 1));
+    }
+    row = next;
+  }
+  return row[to.length] ?? 0;
+}

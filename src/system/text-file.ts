@@ -1,0 +1,43 @@
+import { readFileSync, type Stats, statSync } from "node:fs";
+import { errorCode, errorMessage, InputError } from "./problem.ts";
+
+export const MEBIBYTE = 1024 * 1024;
+
+/** The text of a file as any editor saves it, or undefined when there is no such file. */
+export function readTextFile(file: string, maxBytes: number): string | undefined {
+  const refuse = (message: string): InputError => new InputError({ source: file, message });
+  const stats = statIfPresent(file);
+  if (!stats) return undefined;
+  if (stats.isDirectory()) throw refuse("is a folder; name a file");
+  // A pipe, as in `<(command)`, has an end. A link to /dev/zero has none.
+  if (!stats.isFile() && !stats.isFIFO()) return "";
+  if (stats.size > maxBytes) throw refuse(`is over the limit of ${maxBytes / MEBIBYTE} MiB; shorten it`);
+  try {
+    return decodeText(readFileSync(file));
+  } catch (error) {
+    throw refuse(`cannot be read (${errorCode(error) ?? errorMessage(error)}); check its permissions`);
+  }
+}
+
+export function statIfPresent(path: string): Stats | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false });
+  } catch {
+    // A file or a locked folder on the way there hides the path just the same.
+    return undefined;
+  }
+}
+
+/** UTF-8 or UTF-16, without the byte order mark. */
+export function decodeText(bytes: Buffer): string {
+  const encoding = detectEncoding(bytes);
+  if (encoding !== "utf-8") return new TextDecoder(encoding).decode(bytes);
+  const text = bytes.toString();
+  return text.startsWith("\uFEFF") ? text.slice(1) : text;
+}
+
+export function detectEncoding([first, second]: Buffer): "utf-8" | "utf-16le" | "utf-16be" {
+  if ((first === 0xff && second === 0xfe) || (first && second === 0)) return "utf-16le";
+  if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return "utf-16be";
+  return "utf-8";
+}
