@@ -1,0 +1,121 @@
+# Buckets are kinds of work. Each has a ladder of models, weakest first.
+#
+# Effort `normal` aims at the foot of the ladder, `high` at three quarters of its strength, `max` at the top.
+# `fast_ladder` serves `latency: fast`, and holds models that spend few tokens.
+# Rungs were chosen by score and cost per task (figures.yaml), with a second vendor beside the best buy.
+# When no rung is usable, the listed model nearest in strength steps in, Cursor's own pool included.
+version: 1
+default_id: composer-2.5
+default_bucket: coding_medium
+
+buckets:
+  - name: trivial_chat
+    good_for: Greetings, thanks and remarks that ask for no work.
+    ladder: [gpt-5.6-luna-medium, claude-haiku-5-5-thinking-low, claude-haiku-5-5-thinking-high]
+    fast_ladder: [gpt-5.6-luna-medium, claude-sonnet-5-5-low, claude-opus-5-5-low]
+
+  - name: quick_qa
+    good_for: A short question about a term, a command or a piece of code.
+    ladder: &light
+      - claude-haiku-5-5-thinking-low
+      - gpt-5.6-luna-xhigh
+      - claude-haiku-5-5-thinking-medium
+      - claude-haiku-5-5-thinking-xhigh
+      - deepseek-v41-flash-1017-low
+      - claude-opus-5-5-medium
+    fast_ladder: &light_fast
+      - gpt-5.6-luna-medium
+      - claude-sonnet-5-5-low
+      - claude-opus-5-5-low
+      - claude-opus-5-5-medium
+
+  - name: light_write
+    good_for: Everyday prose, such as a commit message, an email, a summary or a README section.
+    ladder: *light
+    fast_ladder: *light_fast
+
+  - name: simple_code_edit
+    good_for: One small mechanical change, such as a rename, a typo, a value or a style.
+    ladder: &chores
+      - claude-haiku-5-5-thinking-medium
+      - claude-haiku-5-5-thinking-xhigh
+      - deepseek-v41-flash-1017-medium
+      - claude-sonnet-5-5-high
+      - claude-sonnet-5-5-xhigh
+    fast_ladder: &chores_fast
+      - claude-haiku-5-5-thinking-low
+      - gpt-5.6-luna-xhigh
+      - claude-sonnet-5-5-low
+      - claude-opus-5-5-low
+      - claude-opus-5-5-medium
+
+  - name: coding_medium
+    good_for: Ordinary programming, such as a feature, a bug fix, tests or a review, in a few files.
+    ladder: &ordinary
+      - claude-haiku-5-5-thinking-high
+      - deepseek-v41-flash-1017-low
+      - claude-sonnet-5-5-high
+      - gemini-4-argon-medium
+      - claude-sonnet-5-5-xhigh
+      - claude-opus-5-5-high
+    fast_ladder: &ordinary_fast
+      - claude-opus-5-5-low
+      - muse-wonder-1.0-medium
+      - claude-sonnet-5-5-high
+      - claude-opus-5-5-medium
+      - claude-opus-5-5-high
+
+  - name: coding_hard
+    good_for: A change across many files, a large refactoring or migration, or a bug with no clear cause.
+    ladder: &demanding
+      - claude-sonnet-5-5-high
+      - claude-opus-5-5-medium
+      - gemini-4-argon-medium
+      - claude-sonnet-5-5-xhigh
+      - claude-opus-5-5-high
+
+  - name: coding_extreme
+    good_for: Code where a slip is costly, such as concurrency, security, data integrity or performance.
+    ladder:
+      - claude-opus-5-5-medium
+      - gemini-4-argon-high
+      - claude-opus-5-5-high
+      - claude-opus-5-5-max
+
+  - name: codex_spark_preview
+    good_for: Only when the user asks for a Codex Spark preview model by name.
+    # Cursor no longer lists those models, so the ordinary ones stand in.
+    ladder: *ordinary
+    fast_ladder: *ordinary_fast
+
+  - name: long_context_read
+    good_for: Reading a very large input, such as a long log, many documents or a whole repository.
+    ladder:
+      - claude-opus-5-5-low
+      - claude-sonnet-5-5-high
+      - claude-opus-5-5-medium
+      - gemini-4-argon-medium
+      - claude-opus-5-5-high
+
+  - name: deep_reason
+    good_for: Careful thinking with little code, such as design, planning, trade-offs or mathematics.
+    ladder: *demanding
+
+  - name: agentic_tool_loop
+    good_for: Running commands and reacting to them, such as git chores, installs, builds or test-and-fix cycles.
+    ladder: *chores
+    fast_ladder: *chores_fast
+
+  - name: vision_or_multimodal
+    good_for: Work from a picture, such as a screenshot, a mock-up or a diagram.
+    ladder: &visual_and_verbal
+      - claude-opus-5-5-low
+      - muse-wonder-1.0-medium
+      - claude-sonnet-5-5-high
+      - claude-opus-5-5-medium
+      - gemini-4-argon-medium
+      - claude-opus-5-5-high
+
+  - name: creative_long_form
+    good_for: Long imaginative or persuasive writing, such as a story, an article or marketing copy.
+    ladder: *visual_and_verbal

@@ -1,0 +1,89 @@
+/** USD per million tokens. */
+export interface Price {
+  input: number;
+  output: number;
+  cache_read?: number;
+  cache_write?: number;
+}
+
+export interface Benchmark {
+  score: number;
+  usd: number;
+  tokens: number;
+}
+
+export interface Family {
+  vendor?: string;
+  pool?: string;
+  price?: Price;
+  fast_price?: Price;
+  text_only?: boolean;
+  context?: number;
+  scores?: Record<string, Benchmark | undefined>;
+}
+
+/** Published figures by family id. */
+export type Figures = Record<string, Family>;
+
+/** What is published about one model id. */
+export interface ModelFigures extends Partial<Benchmark> {
+  vendor?: string;
+  pool?: string;
+  price?: Price;
+  textOnly?: boolean;
+  context?: number;
+}
+
+export type Tier = 0 | 1 | 2;
+
+/** The least score of each tier. */
+export const TIER_FLOORS = [0, 40, 50] as const;
+
+export const MODEL_EFFORTS = ["none", "minimal", "low", "medium", "high", "xhigh", "max"] as const;
+
+export function tierOf(score: number): Tier {
+  if (score >= TIER_FLOORS[2]) return 2;
+  return score >= TIER_FLOORS[1] ? 1 : 0;
+}
+
+export function figuresOf(figures: Figures, id: string): ModelFigures {
+  const { family: familyId, effort, fast } = parseModelId(id, (name) => Object.hasOwn(figures, name));
+  const family = Object.hasOwn(figures, familyId) ? figures[familyId] : undefined;
+  if (!family) return {};
+  const price = fast ? family.fast_price : family.price;
+  const benchmark = family.scores?.[effort ?? "default"];
+  // Fast ids are not benchmarked: they do the same work at their own rate.
+  const surcharge = fast ? price && family.price && price.output / family.price.output : 1;
+  return {
+    vendor: family.vendor,
+    pool: family.pool,
+    price,
+    textOnly: family.text_only,
+    context: family.context,
+    score: benchmark?.score,
+    tokens: benchmark?.tokens,
+    usd: benchmark && surcharge ? benchmark.usd * surcharge : undefined,
+  };
+}
+
+export interface ModelIdParts {
+  family: string;
+  effort?: string;
+  thinking: boolean;
+  fast: boolean;
+}
+
+/** Peels suffixes off until a known family is left, since some families end in a word such as `max`. */
+export function parseModelId(id: string, isFamily: (name: string) => boolean = () => false): ModelIdParts {
+  const words = id.replace("-extra-high", "-xhigh").split("-");
+  const parts: Omit<ModelIdParts, "family"> = { thinking: false, fast: false };
+  while (words.length > 1 && !isFamily(words.join("-"))) {
+    const suffix = words.at(-1);
+    if (suffix === "fast") parts.fast = true;
+    else if (suffix === "thinking") parts.thinking = true;
+    else if (!parts.effort && MODEL_EFFORTS.some((effort) => effort === suffix)) parts.effort = suffix;
+    else break;
+    words.pop();
+  }
+  return { family: words.join("-"), ...parts };
+}

@@ -1,0 +1,57 @@
+import { isObject, type JsonObject, lineOfKey, readJsonFile } from "../system/json.ts";
+import { InputError, type Problem } from "../system/problem.ts";
+import { suggest } from "../system/suggest.ts";
+import { parseIsoTime } from "../system/time.ts";
+
+export interface Block {
+  reason: string;
+  /** Without it, the block holds until it is removed. */
+  until?: number;
+}
+
+/** What holds now: blocks that have run out are left out. */
+export interface Health {
+  blocked: Map<string, Block>;
+}
+
+export const HEALTHY: Health = { blocked: new Map() };
+
+const FILE_KEYS = ["version", "blocked", "$schema"];
+const BLOCK_KEYS = ["reason", "until"];
+
+/** Parsed by hand, since zod would double the wrapper's start-up time. */
+export function readHealth(file: string): { health: Health; problems: Problem[] } {
+  const stored = readJsonFile(file);
+  if (!stored) return { health: HEALTHY, problems: [] };
+  const problems: Problem[] = [];
+  const report = (key: string, message: string): void => {
+    problems.push({ source: file, line: lineOfKey(file, key), message });
+  };
+  const checkKeys = (object: JsonObject, known: string[]): void => {
+    for (const key of Object.keys(object)) {
+      if (!known.includes(key)) report(key, `unknown key "${key}"; ${suggest(key, known)}`);
+    }
+  };
+  const readBlocks = (section: string): Map<string, Block> => {
+    const entries = stored[section] ?? {};
+    if (!isObject(entries)) {
+      const message = `"${section}" must be an object, as in {"name": {"reason": "quota"}}`;
+      throw new InputError({ source: file, line: lineOfKey(file, section), message });
+    }
+    const blocks = new Map<string, Block>();
+    for (const [name, entry] of Object.entries(entries)) {
+      if (entry === false || entry === null) continue;
+      const fields = isObject(entry) ? entry : {};
+      checkKeys(fields, BLOCK_KEYS);
+      const until = fields.until ? parseIsoTime(String(fields.until)) : undefined;
+      if (fields.until && until === undefined) {
+        report(name, `"until" of ${name} is not a date such as 2030-01-31T12:00Z, so the block has no end`);
+      }
+      if (until !== undefined && until <= Date.now()) continue;
+      blocks.set(name.trim(), { reason: String(fields.reason ?? "no reason given"), until });
+    }
+    return blocks;
+  };
+  checkKeys(stored, FILE_KEYS);
+  return { health: { blocked: readBlocks("blocked") }, problems };
+}

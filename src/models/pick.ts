@@ -1,0 +1,87 @@
+import { CURSOR_AUTO } from "./catalogue.ts";
+import { figuresOf, TIER_FLOORS, tierOf } from "./figures.ts";
+import type { Labels } from "./labels.ts";
+import { ladderOf, measureLadder, type Rung } from "./ladder.ts";
+import { healthOf, type Market, meetsNeeds, type Needs, NO_NEEDS, obstacle } from "./market.ts";
+import { type Candidate, pickByPlace, REACH, scoreLadder, targetStrength } from "./scorer.ts";
+
+export interface Pick {
+  model: string;
+  /** The rungs that could have been picked, best first. */
+  candidates: Candidate[];
+  /** Why, when it is not simply the ladder's best. */
+  note?: string;
+}
+
+export function pickModel(market: Market, labels: Labels, needs: Needs = NO_NEEDS): Pick {
+  const free = pickAmong(market, labels, () => true) ?? lastResort(market);
+  if (meetsNeeds(market, free.model, needs)) return free;
+  // Size and pictures narrow the choice, but never to a lower tier.
+  const floor = TIER_FLOORS[tierOf(strengthOf(market, free.model) ?? 0)];
+  const fitting = pickAmong(
+    market,
+    labels,
+    (id, strength) => strength >= floor && meetsNeeds(market, id, needs),
+  );
+  return fitting ? { ...fitting, note: `${free.model} cannot take this input` } : free;
+}
+
+/** The whole ladder with its scores, usable or not. */
+export function scoreRungs(market: Market, labels: Labels): Candidate[] {
+  return scoreLadder(rungsOf(market, labels), REACH[labels.effort], (id) => healthOf(market, id));
+}
+
+export function rungsOf(market: Market, { bucket, latency }: Labels): Rung[] {
+  const found = market.ladders.buckets.find(({ name }) => name === bucket);
+  return measureLadder(found ? ladderOf(found, latency) : [], market.figures, latency);
+}
+
+/** The published score, else what its place on the first ladder that holds it suggests. */
+export function strengthOf(market: Market, id: string): number | undefined {
+  const { score } = figuresOf(market.figures, id);
+  if (score !== undefined) return score;
+  const ladders = market.ladders.buckets.flatMap(({ ladder, fastLadder }) => [ladder, fastLadder]);
+  const home = ladders.find((ladder) => ladder.includes(id));
+  return home && measureLadder(home, market.figures, "normal")[home.indexOf(id)]?.strength;
+}
+
+/** The best rung that is usable and wanted, else the nearest such model in the catalogue. */
+export function pickAmong(
+  market: Market,
+  labels: Labels,
+  wanted: (id: string, strength: number) => boolean,
+): Pick | undefined {
+  const accepts = (id: string, strength: number): boolean => !obstacle(market, id) && wanted(id, strength);
+  const rungs = rungsOf(market, labels);
+  const open = rungs.filter(({ id, strength }) => accepts(id, strength)).map(({ id }) => id);
+  const candidates = scoreRungs(market, labels).filter(({ id }) => open.includes(id));
+  const model = market.scoring ? candidates[0]?.id : pickByPlace(open, labels.effort);
+  if (model) return { model, candidates };
+  if (rungs.length === 0) return undefined;
+  const nearest = nearestInStrength(market, targetStrength(rungs, REACH[labels.effort]), accepts);
+  return nearest
+    ? { model: nearest, candidates: [], note: "no rung is usable, so the nearest in strength" }
+    : undefined;
+}
+
+function nearestInStrength(
+  market: Market,
+  target: number,
+  accepts: (id: string, strength: number) => boolean,
+): string | undefined {
+  const usd = (id: string): number => figuresOf(market.figures, id).usd ?? Number.MAX_VALUE;
+  return Object.keys(market.catalogue)
+    .flatMap((id) => {
+      const strength = strengthOf(market, id);
+      return strength !== undefined && accepts(id, strength)
+        ? [{ id, gap: Math.abs(strength - target) }]
+        : [];
+    })
+    .sort((a, b) => a.gap - b.gap || usd(a.id) - usd(b.id))[0]?.id;
+}
+
+function lastResort(market: Market): Pick {
+  const { defaultId } = market.ladders;
+  const model = obstacle(market, defaultId) ? CURSOR_AUTO : defaultId;
+  return { model, candidates: [], note: "no model of known strength is usable" };
+}
