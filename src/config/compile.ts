@@ -1,0 +1,55 @@
+import { parseCatalogue } from "../models/catalogue.ts";
+import type { Ladders } from "../models/ladder.ts";
+import { collecting, InputError, type Problem } from "../system/problem.ts";
+import type { Compiled } from "./compiled.ts";
+import { SourceDocument } from "./document.ts";
+import { readFigures } from "./figures-file.ts";
+import { readLadders } from "./models-file.ts";
+import { readRules } from "./rules-file.ts";
+import { readOptionTexts } from "./settings-file.ts";
+import { isPackaged, PACKAGED_PATHS, readSource, type Source, type Sources } from "./sources.ts";
+
+/** Parses and checks the settings. Packaged ones stand in for ladders or figures that are unusable. */
+export function compileSettings(sources: Sources): Compiled {
+  const problems: Problem[] = [];
+  const read = <T>(source: Source, reader: (document: SourceDocument) => T): T | undefined =>
+    collecting(problems, () => {
+      const document = openDocument(source);
+      const value = reader(document);
+      problems.push(...document.problems);
+      return value;
+    });
+
+  const packaged = packagedLadders();
+  const own = read(sources.models, (document) => readLadders(document, packaged.buckets));
+  const ladders = own ?? packaged;
+  const rules = read(sources.fastpath, (document) =>
+    readRules(document, ladders.buckets, isPackaged(sources.fastpath.file)),
+  );
+  const figures =
+    read(sources.figures, readFigures) ?? readFigures(openDocument(readSource(PACKAGED_PATHS.figures)));
+  const optionTexts = sources.settings.map(
+    (source) => read(source, (document) => readOptionTexts(document, source.fromProject)) ?? {},
+  );
+  const listing = parseCatalogue(sources.catalogue.text ?? "", sources.catalogue.file);
+  problems.push(...sources.catalogue.problems, ...listing.problems.slice(0, 100));
+  return {
+    ladders,
+    laddersUnusable: !own,
+    rules: rules ?? [],
+    figures,
+    catalogue: listing.catalogue,
+    optionTexts,
+    problems,
+  };
+}
+
+export function openDocument({ file, text, problems }: Source): SourceDocument {
+  if (text !== undefined) return new SourceDocument({ file, text });
+  throw new InputError(problems[0] ?? { source: file, message: "there is no such file; check the path" });
+}
+
+function packagedLadders(): Ladders {
+  const ladders = readLadders(openDocument(readSource(PACKAGED_PATHS.models)), []);
+  return { ...ladders, buckets: ladders.buckets.map((bucket) => ({ ...bucket, like: bucket.name })) };
+}

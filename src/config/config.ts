@@ -1,0 +1,21 @@
+import type { Problem } from "../system/problem.ts";
+import { type Compiled, loadCompiled } from "./compiled.ts";
+import { type Invocation, type Locations, locate } from "./locations.ts";
+import { type Options, resolveOptions } from "./options.ts";
+import { readSources } from "./sources.ts";
+
+/** Flags, variables and files, resolved once. Whatever was faulty has been replaced by its default. */
+export interface Config {
+  readonly invocation: Invocation;
+  readonly paths: Locations;
+  readonly options: Options;
+  readonly settings: Compiled;
+  /** Bad flags and variables. Those of the files are in `settings`. */
+  readonly problems: Problem[];
+}
+
+export async function loadConfig(invocation: Invocation): Promise<Config> {
+  const paths = locate(invocation);
+  const settings = await loadCompiled(readSources(paths), paths.cache);
+  return Object.freeze({ invocation, paths, settings, ...resolveOptions(invocation, settings.optionTexts) });
+}

@@ -1,0 +1,190 @@
+import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
+import type { z } from "zod";
+import { parseObject } from "../system/json.ts";
+import { errorMessage, InputError, type Problem } from "../system/problem.ts";
+import { suggest } from "../system/suggest.ts";
+
+export type Path = readonly PropertyKey[];
+
+export interface SourceFile {
+  file: string;
+  text: string;
+}
+
+const MAX_DEPTH = 32;
+const MAX_VALUES = 500_000;
+
+/** A YAML or JSON file whose faults are reported by line. One that cannot be parsed is an InputError. */
+export class SourceDocument {
+  readonly data: unknown;
+  /** Faults that leave the rest of the file usable. */
+  readonly problems: Problem[] = [];
+  readonly #source: SourceFile;
+  readonly #lines = new LineCounter();
+  #yaml: Document | undefined;
+
+  constructor(source: SourceFile) {
+    this.#source = source;
+    // JSON is YAML too, but its own parser is far quicker, and lines matter only after a fault.
+    this.data = parseObject(source.text) ?? this.#parseYaml();
+    this.#checkSize();
+  }
+
+  problemAt(path: Path, message: string): Problem {
+    return { source: this.#source.file, line: this.lineOf(path), message };
+  }
+
+  report(path: Path, message: string): void {
+    this.problems.push(this.problemAt(path, message));
+  }
+
+  /** The value at `path`, or an InputError. An unknown key is only reported. */
+  require<T>(schema: z.ZodType<T>, path: Path = []): T {
+    const { value, faults } = this.#check(schema, path);
+    if (faults.length > 0) throw new InputError([...faults, ...this.problems]);
+    return value as T;
+  }
+
+  /** The value at `path`. A faulty one is reported and left out. */
+  attempt<T>(schema: z.ZodType<T>, path: Path): T | undefined {
+    const { value, faults } = this.#check(schema, path);
+    this.problems.push(...faults);
+    return value;
+  }
+
+  #check<T>(schema: z.ZodType<T>, base: Path): { value?: T; faults: Problem[] } {
+    const input = structuredClone(valueAt(this.data, base) ?? {});
+    const first = schema.safeParse(input, { error: explainIssue });
+    if (first.success) return { value: first.data, faults: [] };
+    const faults: Problem[] = [];
+    for (const issue of first.error.issues) {
+      const path = [...base, ...issue.path];
+      if (issue.code !== "unrecognized_keys") {
+        faults.push(this.problemAt(path, `${nameOf(path)} ${issue.message}`));
+        continue;
+      }
+      for (const key of issue.keys) {
+        this.report([...path, key], `unknown key "${key}"; ${suggest(key, issue.message.split(" "))}`);
+        Reflect.deleteProperty(valueAt(input, issue.path) as object, key);
+      }
+    }
+    return faults.length > 0 ? { faults } : { value: schema.parse(input), faults };
+  }
+
+  #document(): Document {
+    this.#yaml ??= parseDocument(this.#source.text, {
+      lineCounter: this.#lines,
+      merge: true,
+      prettyErrors: false,
+    });
+    return this.#yaml;
+  }
+
+  #parseYaml(): unknown {
+    const { file, text } = this.#source;
+    // The parser recurses once for each level, so deep nesting is refused before it starts.
+    if (nestsTooDeeply(text)) throw this.#tooBig();
+    const [error] = this.#document().errors;
+    if (error) {
+      const { line } = this.#lines.linePos(error.pos[0]);
+      throw new InputError({
+        source: file,
+        line,
+        message: `${error.message}; ${REMEDIES[error.code] ?? USUAL_REMEDY}`,
+      });
+    }
+    try {
+      return this.#document().toJS({ maxAliasCount: 10_000 });
+    } catch (cause) {
+      const alias = /: (\S+)$/.exec(errorMessage(cause))?.[1];
+      const line = text.split("\n").findIndex((row) => row.includes(`*${alias}`)) + 1 || 1;
+      throw new InputError({
+        source: file,
+        line,
+        message: `${errorMessage(cause)}; write the value out, in quotes if it starts with *`,
+      });
+    }
+  }
+
+  /** Aliases share their value, so only a walk shows how big a document really is. */
+  #checkSize(): void {
+    let values = 0;
+    const visit = (value: unknown, depth: number): void => {
+      if (++values > MAX_VALUES || depth > MAX_DEPTH) throw this.#tooBig();
+      if (typeof value === "object" && value)
+        for (const child of Object.values(value)) visit(child, depth + 1);
+    };
+    visit(this.data, 0);
+  }
+
+  #tooBig(): InputError {
+    const message = `is over the limit of ${MAX_DEPTH} levels or ${MAX_VALUES} values, aliases included; flatten it`;
+    return new InputError({ source: this.#source.file, line: 1, message });
+  }
+
+  /** The line of the deepest part of the path that exists. */
+  lineOf(path: Path): number {
+    const document = this.#document();
+    let node: unknown = document.contents;
+    let offset = isNode(node) ? node.range?.[0] : 0;
+    for (const step of path) {
+      if (isAlias(node)) node = node.resolve(document);
+      const pair = isMap(node)
+        ? node.items.find(({ key }) => isScalar(key) && `${key.value}` === step)
+        : undefined;
+      node = isSeq(node) ? node.items[Number(step)] : pair?.value;
+      const start = pair ? pair.key : node;
+      if (!isNode(start)) break;
+      offset = start.range?.[0];
+    }
+    return this.#lines.linePos(offset ?? 0).line;
+  }
+}
+
+const USUAL_REMEDY = "check the indentation, brackets and quotes";
+const REMEDIES: Record<string, string> = {
+  BAD_DQ_ESCAPE: "put text with backslashes in single quotes",
+  BLOCK_AS_IMPLICIT_KEY: 'put text that holds ": " in quotes',
+  DUPLICATE_KEY: "remove one of the two",
+  TAB_AS_INDENT: "indent with spaces",
+};
+
+const TYPE_NAMES: Record<string, string> = {
+  array: "a list",
+  boolean: "true or false",
+  number: "a number",
+  object: "a set of `key: value` lines",
+  record: "a set of `key: value` lines",
+  string: "text",
+};
+
+function explainIssue(issue: z.core.$ZodRawIssue): string | undefined {
+  // The message carries the known keys, from which the nearest is suggested for each unknown one.
+  if (issue.code === "unrecognized_keys") return Object.keys((issue.inst as z.ZodObject).shape).join(" ");
+  if (issue.input === undefined || issue.input === null) return "is missing; add it";
+  if (issue.code === "invalid_type") return `must be ${TYPE_NAMES[issue.expected] ?? issue.expected}`;
+  if (issue.code === "invalid_value") {
+    return `cannot be ${JSON.stringify(issue.input)}; ${suggest(String(issue.input), issue.values.map(String))}`;
+  }
+  if (issue.code === "too_small" && issue.origin !== "number") return "is empty; fill it in";
+  return undefined;
+}
+
+function nestsTooDeeply(text: string): boolean {
+  return new RegExp(`(?:[[{] *(?:\\w+: *)?){${MAX_DEPTH * 4}}|^ *(?:[-?] +){${MAX_DEPTH * 4}}`, "m").test(
+    text,
+  );
+}
+
+function valueAt(data: unknown, path: Path): unknown {
+  return path.reduce(
+    (value: unknown, step) => (value as Record<PropertyKey, unknown> | undefined)?.[step],
+    data,
+  );
+}
+
+function nameOf(path: Path): string {
+  const key = path.findLast((step) => typeof step === "string");
+  if (key === undefined) return "the file";
+  return typeof path.at(-1) === "number" ? `an entry of "${key}"` : `"${key}"`;
+}

@@ -1,0 +1,77 @@
+import { readdirSync } from "node:fs";
+import { join, parse } from "node:path";
+import { z } from "zod";
+import { EFFORTS, type Effort } from "../models/labels.ts";
+import { type Bucket, heirOf } from "../models/ladder.ts";
+import { collecting, type Problem } from "../system/problem.ts";
+import { statIfPresent } from "../system/text-file.ts";
+import { SourceDocument } from "./document.ts";
+import { choice, fileHeader, optional, requiredText, trimmedText } from "./fields.ts";
+import { requireBucket } from "./models-file.ts";
+import { isPackaged, readSettingsText } from "./sources.ts";
+
+export interface Role {
+  name: string;
+  description: string;
+  preferredBucket?: string;
+  preferredEffort?: Effort;
+  readOnly: boolean;
+  preamble: string;
+}
+
+export const roleSchema = z.strictObject({
+  ...fileHeader,
+  name: optional(trimmedText),
+  description: optional(trimmedText),
+  preferred_bucket: optional(trimmedText),
+  preferred_effort: optional(choice(EFFORTS)),
+  read_only: optional(z.boolean()),
+  system_prompt: requiredText,
+});
+
+/** A faulty file is reported and left out. Of two roles with one name, the later wins. */
+export function readRoles(folders: string[], buckets: Bucket[]): { roles: Role[]; problems: Problem[] } {
+  const roles = new Map<string, Role>();
+  const problems: Problem[] = [];
+  for (const folder of folders) {
+    if (!statIfPresent(folder)?.isDirectory()) {
+      problems.push({ source: folder, message: "is not a folder of roles; check the path" });
+      continue;
+    }
+    for (const name of readdirSync(folder)
+      .filter((entry) => /\.ya?ml$/i.test(entry))
+      .sort()) {
+      collecting(problems, () => {
+        const file = join(folder, name);
+        const document = new SourceDocument({ file, text: readSettingsText(file) ?? "" });
+        const role = readRole(document, file, buckets);
+        const key = role.name.toLowerCase();
+        // The original tool's reviewer has no such key, and must not gain the right to edit by that.
+        roles.set(key, { ...role, readOnly: role.readOnly ?? roles.get(key)?.readOnly ?? false });
+        problems.push(...document.problems);
+      });
+    }
+  }
+  return { roles: [...roles.values()], problems };
+}
+
+function readRole(
+  document: SourceDocument,
+  file: string,
+  buckets: Bucket[],
+): Omit<Role, "readOnly"> & { readOnly?: boolean } {
+  const role = document.require(roleSchema);
+  const wanted = role.preferred_bucket;
+  const preferredBucket =
+    wanted &&
+    (heirOf(buckets, wanted)?.name ??
+      (isPackaged(file) ? undefined : requireBucket(document, ["preferred_bucket"], wanted, buckets)));
+  return {
+    name: role.name ?? parse(file).name,
+    description: role.description ?? "",
+    preferredBucket,
+    preferredEffort: role.preferred_effort,
+    readOnly: role.read_only,
+    preamble: role.system_prompt,
+  };
+}

@@ -1,0 +1,80 @@
+import { matchName } from "../system/suggest.ts";
+
+/** How the text of a flag, a variable or a key is read. */
+export interface ValueKind<T> {
+  /** Completes "must be …". */
+  expected: string;
+  /** Stands for the value in help. */
+  placeholder: string;
+  parse(text: string): T | undefined;
+}
+
+export const text: ValueKind<string> = { expected: "text", placeholder: "text", parse: (value) => value };
+
+const ON = ["1", "true", "yes", "on"];
+const OFF = ["0", "false", "no", "off"];
+
+export const onOff: ValueKind<boolean> = {
+  expected: "1 or 0",
+  placeholder: "1|0",
+  parse: (value) => (matchName(value, ON) ? true : matchName(value, OFF) ? false : undefined),
+};
+
+export function number(expected: string, accepts: (value: number) => boolean): ValueKind<number> {
+  return {
+    expected,
+    placeholder: "number",
+    parse: (value) => (Number.isFinite(Number(value)) && accepts(Number(value)) ? Number(value) : undefined),
+  };
+}
+
+export const seconds = number("a number of seconds above 0, such as 12", (value) => value > 0);
+export const positiveInteger = number(
+  "a whole number from 1",
+  (value) => Number.isInteger(value) && value > 0,
+);
+
+export function oneOf<const Name extends string>(...names: Name[]): ValueKind<Name> {
+  return {
+    expected: `one of ${names.join(", ")}`,
+    placeholder: names.join("|"),
+    parse: (value) => matchName(value, names),
+  };
+}
+
+/** Ollama refuses a bare number that arrives as a string. */
+export const duration: ValueKind<string | number> = {
+  expected: "seconds or a duration such as 30m",
+  placeholder: "duration",
+  parse(value) {
+    if (Number.isFinite(Number(value))) return Number(value);
+    return /^-?(\d+(\.\d+)?(ms|s|m|h))+$/.test(value) ? value : undefined;
+  },
+};
+
+const WILDCARD_HOSTS = ["0.0.0.0", "[::]"];
+
+/** Every spelling that OLLAMA_HOST allows, as a base URL with no trailing slash. */
+export const serverUrl: ValueKind<string> = {
+  expected: "an address such as http://127.0.0.1:11434",
+  placeholder: "url",
+  parse(value) {
+    const given = value.replace(/^["']|["']$/g, "");
+    const hasScheme = given.includes("://");
+    const address = given.startsWith("::")
+      ? `[${given}]`
+      : given.startsWith(":")
+        ? `127.0.0.1${given}`
+        : given;
+    let url: URL;
+    try {
+      url = new URL(hasScheme ? address : `http://${address}`);
+    } catch {
+      return undefined;
+    }
+    if (url.protocol !== "http:" && url.protocol !== "https:") return undefined;
+    if (WILDCARD_HOSTS.includes(url.hostname)) url.hostname = "127.0.0.1";
+    if (!hasScheme && !/:\d+(\/|$)/.test(address)) url.port = "11434";
+    return url.href.replace(/(\/(v1|api))?\/*$/, "");
+  },
+};
