@@ -1,0 +1,61 @@
+import { join } from "node:path";
+import type { Bucket } from "../models/ladder.ts";
+import { type Endpoint, isListening } from "../ollama/endpoint.ts";
+import { shortDigest } from "../system/digest.ts";
+import { markedWithin, setMarker, takeTurn } from "../system/marker.ts";
+import type { Warn } from "../system/problem.ts";
+import { MINUTE_MS, stopwatch } from "../system/time.ts";
+import type { Classification } from "./classification.ts";
+
+export interface OllamaStage {
+  endpoint: Endpoint;
+  buckets: Bucket[];
+  /** Wait for a cold model, where `auto` would move on. */
+  patient: boolean;
+  cacheFolder: string;
+  startWarmUp(): void;
+  warn: Warn;
+}
+
+const PROBE_SEC = 1;
+
+/** Ollama's labels, or the reason why there are none. A machine without Ollama is no cause for a warning. */
+export async function askOllama(stage: OllamaStage, prompt: string): Promise<Classification | string> {
+  const { endpoint, patient } = stage;
+  const elapsed = stopwatch();
+  const marker = (name: string): string =>
+    join(stage.cacheFolder, "ollama", `${name}-${shortDigest(endpoint.url + endpoint.model)}`);
+  const warmUp = (): void => {
+    if (takeTurn(marker("warming"), MINUTE_MS)) stage.startWarmUp();
+  };
+
+  if (!patient) {
+    if (markedWithin(marker("timed-out"), MINUTE_MS)) return "Ollama has just timed out";
+    const timeoutSec = Math.min(PROBE_SEC, endpoint.timeoutSec);
+    if (!(await isListening(endpoint.url, timeoutSec * 1000))) {
+      // An address that swallows connections would otherwise cost a second each time.
+      if (elapsed() > timeoutSec * 900) setMarker(marker("timed-out"));
+      return "Ollama is not running";
+    }
+    const { missingModel, modelState } = await import("../ollama/client.ts");
+    const state = await modelState({ ...endpoint, timeoutSec });
+    if (state.ok && state.value === "missing") return missingModel(endpoint).message;
+    if (state.ok && state.value === "cold") {
+      warmUp();
+      return `${endpoint.model} is not loaded yet`;
+    }
+  }
+
+  const spentSec = elapsed() / 1000;
+  const { labelByOllama } = await import("./ollama-stage.ts");
+  const timeoutSec = Math.max(0.001, endpoint.timeoutSec - spentSec);
+  const reply = await labelByOllama({ ...endpoint, timeoutSec }, stage.buckets, prompt);
+  if (reply.ok) return reply.value;
+  if (reply.kind === "timeout") {
+    setMarker(marker("timed-out"));
+    // Hanging up has aborted any load, so the next prompt would wait just as long.
+    warmUp();
+  }
+  stage.warn(`${reply.message}; the built-in classifier stands in`);
+  return reply.message;
+}

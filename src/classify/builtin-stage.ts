@@ -1,0 +1,80 @@
+import { join } from "node:path";
+import type { Tier } from "../models/figures.ts";
+import { shiftEffort } from "../models/labels.ts";
+import { type Bucket, heirOf } from "../models/ladder.ts";
+import { packageRoot } from "../package-root.ts";
+import { type BuiltinClassifier, openClassifier, type Prediction } from "./builtin/classifier.ts";
+import type { Classification } from "./classification.ts";
+import { KINDS, type Kind, LONG_INPUT_KIND, ORDINARY_KIND } from "./kinds.ts";
+
+const LONG_INPUT_CHARS = 50_000;
+const TIER_NAMES = ["easy", "ordinary", "hard"];
+
+/** An added bucket takes a prompt that is this close to its description, and closer than to the usual bucket's. */
+const CLAIM = { similarity: 0.4, lead: 0.1 };
+/** In the search for a bucket to do a kind of work, a tier's distance outweighs this much similarity. */
+const TIER_WEIGHT = 0.3;
+
+let opened: BuiltinClassifier | undefined;
+
+export function builtinClassifier(): BuiltinClassifier {
+  opened ??= openClassifier(join(packageRoot, "assets", "classifier.bin"));
+  return opened;
+}
+
+/** Turns the classifier's kind of work and tier into labels for whatever buckets the user has. */
+export function labelByBuiltin(prompt: string, prediction: Prediction, buckets: Bucket[]): Classification {
+  const { tier, confidence } = prediction;
+  const kindName = prompt.length > LONG_INPUT_CHARS && tier < 2 ? LONG_INPUT_KIND : prediction.bucket;
+  const kind = KINDS[kindName] ?? (KINDS[ORDINARY_KIND] as Kind);
+  const usual = heirOf(buckets, kindName) ?? nearestBucket(kind, tier, buckets);
+  const bucket = claimant(prompt, usual, buckets) ?? usual;
+  return {
+    labels: {
+      bucket: bucket.name,
+      latency: kind.brisk && tier === 0 ? "fast" : "normal",
+      effort: shiftEffort("normal", tier - usualTier(bucket)),
+    },
+    source: "builtin",
+    why: `looks ${TIER_NAMES[tier]}, ${Math.round(confidence * 100)}% sure`,
+  };
+}
+
+export function usualTier(bucket: Bucket): Tier {
+  return KINDS[bucket.like ?? ""]?.usualTier ?? builtinClassifier().predict(describe(bucket)).tier;
+}
+
+export function similarity(a: Float32Array, b: Float32Array): number {
+  let sum = 0;
+  for (let i = 0; i < a.length; i++) sum += (a[i] ?? 0) * (b[i] ?? 0);
+  return sum;
+}
+
+function nearestBucket(kind: Kind, tier: Tier, buckets: Bucket[]): Bucket {
+  const gist = builtinClassifier().embed(kind.gist);
+  const fit = (bucket: Bucket): number =>
+    closeness(gist, bucket) - TIER_WEIGHT * Math.abs(usualTier(bucket) - tier);
+  return best(buckets, fit);
+}
+
+function claimant(prompt: string, usual: Bucket, buckets: Bucket[]): Bucket | undefined {
+  const added = buckets.filter((bucket) => !bucket.like || heirOf(buckets, bucket.like) !== bucket);
+  if (added.length === 0) return undefined;
+  const meaning = builtinClassifier().embed(prompt);
+  const closest = best(added, (bucket) => closeness(meaning, bucket));
+  const needed = Math.max(CLAIM.similarity, closeness(meaning, usual) + CLAIM.lead);
+  return closeness(meaning, closest) >= needed ? closest : undefined;
+}
+
+function closeness(meaning: Float32Array, bucket: Bucket): number {
+  return similarity(meaning, builtinClassifier().embed(describe(bucket)));
+}
+
+function describe({ name, goodFor }: Bucket): string {
+  return `${name.replace(/[_-]/g, " ")}: ${goodFor}`;
+}
+
+function best(buckets: Bucket[], merit: (bucket: Bucket) => number): Bucket {
+  const merits = buckets.map(merit);
+  return buckets[merits.indexOf(Math.max(...merits))] as Bucket;
+}

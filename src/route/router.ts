@@ -1,0 +1,58 @@
+import type { Stages } from "../classify/classify.ts";
+import { LabelCache } from "../classify/label-cache.ts";
+import type { Config } from "../config/config.ts";
+import { HEALTHY, readHealth } from "../models/health.ts";
+import type { Market } from "../models/market.ts";
+import type { Endpoint } from "../ollama/endpoint.ts";
+import { collecting, type Problem, type Warn, warnOfProblems } from "../system/problem.ts";
+
+/** Work that goes on in a process of its own, after the command has ended. */
+export type Job = { name: "warm-up" };
+
+/** All that routing needs from the program around it. */
+export interface Router {
+  config: Config;
+  warn: Warn;
+  startJob(job: Job): void;
+}
+
+/** Reads health afresh, so that a block acts at once, in a long run too. */
+export function openMarket({ config, warn }: Router): Market {
+  const problems: Problem[] = [];
+  const stored = collecting(problems, () => readHealth(config.paths.health));
+  warnOfProblems(stored?.problems ?? problems, warn);
+  const { ladders, catalogue, figures } = config.settings;
+  return { ladders, catalogue, figures, health: stored?.health ?? HEALTHY, scoring: config.options.scoring };
+}
+
+export function stagesOf(router: Router): Stages {
+  const { config, warn } = router;
+  const { options, paths, settings } = config;
+  const { buckets } = settings.ladders;
+  return {
+    ladders: settings.ladders,
+    fastpath: options.fastpath ? { file: paths.fastpath, rules: settings.rules } : undefined,
+    ollama:
+      options.classifier === "builtin"
+        ? undefined
+        : {
+            endpoint: classifierEndpoint(config),
+            buckets,
+            patient: options.classifier === "ollama",
+            cache: new LabelCache(paths.cache, options.cache_ttl_sec, options.ollama_model, buckets),
+            cacheFolder: paths.cache,
+            startWarmUp: () => router.startJob({ name: "warm-up" }),
+            warn,
+          },
+    warn,
+  };
+}
+
+export function classifierEndpoint({ options }: Config): Endpoint {
+  return {
+    url: options.ollama_url,
+    model: options.ollama_model,
+    timeoutSec: options.timeout_sec,
+    keepAlive: options.ollama_keep_alive,
+  };
+}
