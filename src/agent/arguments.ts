@@ -1,0 +1,100 @@
+/** What a cursor-agent command line says, as far as routing cares. */
+export interface AgentArguments {
+  /** The arguments for the agent: all but our own flags, unchanged and in order. */
+  forwarded: string[];
+  ownFlags: string[];
+  /** The positional text. */
+  prompt: string;
+  subcommand?: string;
+  /** By long name. A flag with no value has an empty string. */
+  flags: Map<string, string>;
+}
+
+const OWN_FLAGS = ["--explain", "--validate", "--score", "--learn"];
+
+const TAKES_VALUE =
+  `output-format model mode sandbox workspace add-dir plugin-dir worktree-base api-key header
+  endpoint auth-token image allowed-tools`.split(/\s+/);
+const MAY_TAKE_VALUE = ["resume", "worktree"];
+
+/** Any other letter is a switch. `-a` and `-m` are from older versions. */
+const LONG_NAMES: Record<string, string> = {
+  a: "api-key",
+  e: "endpoint",
+  H: "header",
+  h: "help",
+  m: "model",
+  p: "print",
+  v: "version",
+  w: "worktree",
+};
+const SWITCH_LETTERS = "bcfhkpv";
+
+const SUBCOMMANDS =
+  `about acp agent bedrock cleanup-install-versions create-chat env generate-rule help install
+  install-shell-integration login logout ls mcp models persist plugin resume rule sandbox status team
+  uninstall-shell-integration update whoami worker worker-server`.split(/\s+/);
+
+/** Follows the agent's own grammar, which is commander's. An unknown flag is taken to have no value. */
+export function parseAgentArguments(args: readonly string[]): AgentArguments {
+  const forwarded: string[] = [];
+  const ownFlags: string[] = [];
+  const words: string[] = [];
+  const flags = new Map<string, string>();
+  for (let at = 0; at < args.length; at++) {
+    const arg = args[at] as string;
+    if (arg === "--") {
+      forwarded.push(...args.slice(at));
+      words.push(...args.slice(at + 1));
+      break;
+    }
+    const inSubcommand = SUBCOMMANDS.includes(words[0] ?? "");
+    if (!inSubcommand && (OWN_FLAGS.includes(arg) || arg.startsWith("--score="))) {
+      ownFlags.push(arg);
+      continue;
+    }
+    forwarded.push(arg);
+    if (!looksLikeFlag(arg)) {
+      words.push(arg);
+      continue;
+    }
+    for (const [name, attached] of splitFlags(arg)) {
+      const next = args[at + 1];
+      const takesNext =
+        attached === undefined &&
+        next !== undefined &&
+        (TAKES_VALUE.includes(name) || (MAY_TAKE_VALUE.includes(name) && !looksLikeFlag(next)));
+      if (takesNext) forwarded.push(args[++at] as string);
+      flags.set(name, takesNext ? next : (attached ?? ""));
+    }
+  }
+  const subcommand = SUBCOMMANDS.find((name) => name === words[0]);
+  // The original tool also read `--print=TEXT`.
+  const prompt = subcommand ? "" : words.join(" ") || (flags.get("print") ?? "");
+  return { forwarded, ownFlags, prompt, subcommand, flags };
+}
+
+/** False when the agent will not work on a prompt, or the user has chosen the model. */
+export function wantsModel({ subcommand, flags }: AgentArguments): boolean {
+  return !subcommand && !["help", "version", "list-models", "model"].some((name) => flags.has(name));
+}
+
+function looksLikeFlag(arg: string): boolean {
+  return arg.length > 1 && arg.startsWith("-");
+}
+
+/** `--name=value`, or letters that share a dash, the last of which may carry its value. */
+function splitFlags(arg: string): [name: string, attached?: string][] {
+  if (arg.startsWith("--")) {
+    const equals = arg.indexOf("=");
+    return [equals < 0 ? [arg.slice(2)] : [arg.slice(2, equals), arg.slice(equals + 1)]];
+  }
+  const found: [string, string?][] = [];
+  for (let at = 1; at < arg.length; at++) {
+    const letter = arg[at] as string;
+    const name = LONG_NAMES[letter] ?? letter;
+    if (!SWITCH_LETTERS.includes(letter)) return [...found, [name, arg.slice(at + 1) || undefined]];
+    found.push([name]);
+  }
+  return found;
+}

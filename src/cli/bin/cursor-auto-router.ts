@@ -1,0 +1,4 @@
+#!/usr/bin/env node
+import { wrap } from "../wrapper/wrap.ts";
+
+void wrap(process.argv.slice(2));

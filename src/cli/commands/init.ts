@@ -1,0 +1,58 @@
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { basename, dirname, join, relative } from "node:path";
+import { findGitRoot, locate, PROJECT_FOLDER } from "../../config/locations.ts";
+import { OPTION_LIST } from "../../config/options.ts";
+import { statIfPresent } from "../../system/text-file.ts";
+import { print, printJson } from "../output.ts";
+import { invocation } from "../session.ts";
+
+/** Copies the settings now in force, so that nothing routes differently afterwards. Keeps any file that is there. */
+export function init(options: { json?: boolean; user?: boolean }): void {
+  const here = invocation();
+  const paths = locate(here);
+  const folder = options.user
+    ? paths.user
+    : (paths.project ?? join(findGitRoot(here.cwd) ?? here.cwd, PROJECT_FOLDER));
+  const roleFiles = paths.roleFolders.flatMap((roles) =>
+    readdirSync(roles)
+      .filter((name) => /\.(ya?ml|md)$/i.test(name))
+      .map((name) => join(roles, name)),
+  );
+  const contents = new Map<string, string | Buffer>([
+    ["settings.yaml", settingsTemplate(Boolean(options.user))],
+    ["models.yaml", readFileSync(paths.models)],
+    ["fastpath.yaml", readFileSync(paths.fastpath)],
+    ["figures.yaml", readFileSync(paths.figures)],
+    ...roleFiles.map((file): [string, Buffer] => [join("agents", basename(file)), readFileSync(file)]),
+  ]);
+
+  const created: string[] = [];
+  const kept: string[] = [];
+  for (const [name, content] of contents) {
+    const file = join(folder, name);
+    const present = [file, file.replace(/\.yaml$/, ".yml")].find((spelling) => statIfPresent(spelling));
+    if (!present) {
+      mkdirSync(dirname(file), { recursive: true });
+      // `wx` refuses to follow a link that a cloned repository has put there.
+      writeFileSync(file, content, { flag: "wx" });
+    }
+    (present ? kept : created).push(present ?? file);
+  }
+  if (options.json) {
+    printJson({ folder, created, kept });
+    return;
+  }
+  const shown = (file: string): string => (options.user ? file : relative(here.cwd, file));
+  print(
+    ...created.map((file) => `created ${shown(file)}`),
+    ...kept.map((file) => `kept    ${shown(file)}`),
+    "Edit what you like, delete the rest, and check it with `cursor-auto validate`.",
+  );
+}
+
+function settingsTemplate(forUser: boolean): string {
+  const entries = OPTION_LIST.filter(([, { userOnly }]) => forUser || !userOnly).map(
+    ([key, { about, fallback }]) => `\n# ${about}\n# ${key}: ${fallback ?? ""}`.trimEnd(),
+  );
+  return `# Flags and variables win over this file. The values shown are the defaults.\nversion: 1\n${entries.join("\n")}\n`;
+}

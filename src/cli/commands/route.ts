@@ -1,0 +1,55 @@
+import type { Invocation } from "../../config/locations.ts";
+import { explainRoute, routeJson, routePrompt } from "../../route/route.ts";
+import { logRoute } from "../../route/route-log.ts";
+import { InputError } from "../../system/problem.ts";
+import { printJson } from "../output.ts";
+import { openRouter, say } from "../session.ts";
+import { isTerminal, readPipedText } from "../stdin.ts";
+
+interface RouteOptions {
+  prompt?: string;
+  json?: boolean;
+  batch?: boolean;
+  explain?: boolean;
+  dryRun?: boolean;
+  validate?: boolean;
+  score?: string | true;
+}
+
+/** The other modes are those of the original tool's router.py, in its order of precedence. */
+export async function route(
+  words: string[],
+  options: RouteOptions,
+  flags: Invocation["flags"],
+): Promise<void> {
+  const readPrompt = (): Promise<string> => promptFrom(words, options.prompt);
+  if (options.validate) return (await import("./validate.ts")).validate(options, flags);
+  if (options.score) {
+    const labels = options.score === true ? await readPrompt() : [options.score, ...words].join(" ");
+    return (await import("./score.ts")).score(labels, options, flags);
+  }
+
+  const router = await openRouter(flags);
+  if (options.batch) {
+    if (words.length > 0 || options.prompt !== undefined) {
+      throw new InputError("--batch reads its prompts from stdin; leave the prompt out");
+    }
+    return (await import("./route-batch.ts")).routeBatch(router);
+  }
+  const prompt = await readPrompt();
+  const decision = await routePrompt(router, prompt);
+  if (prompt.trim()) logRoute(router, prompt, decision);
+  if (options.explain || options.dryRun || router.config.options.explain)
+    say("router", explainRoute(decision));
+  if (options.dryRun) return;
+  if (options.json) printJson(routeJson(decision), 0);
+  // Scripts written for the original tool expect no newline.
+  else process.stdout.write(decision.model + (process.stdout.isTTY ? "\n" : ""));
+}
+
+async function promptFrom(words: string[], flag: string | undefined): Promise<string> {
+  if (flag !== undefined && words.length > 0) throw new InputError("give the prompt once, in quotes");
+  if (flag !== undefined || words.length > 0) return flag ?? words.join(" ");
+  if (isTerminal(0)) throw new InputError('give a prompt, as in: cursor-auto route "add a --quiet flag"');
+  return readPipedText();
+}

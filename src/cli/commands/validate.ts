@@ -1,0 +1,49 @@
+import { type Config, loadConfig } from "../../config/config.ts";
+import { lintSettings } from "../../config/lint.ts";
+import type { Invocation } from "../../config/locations.ts";
+import { readRoles } from "../../config/roles.ts";
+import { readHealth } from "../../models/health.ts";
+import { collecting, describeProblem, InputError, type Problem } from "../../system/problem.ts";
+import { count } from "../../system/terminal-text.ts";
+import { statIfPresent } from "../../system/text-file.ts";
+import { EXIT } from "../command-line.ts";
+import { print, printJson } from "../output.ts";
+import { invocation, say } from "../session.ts";
+
+export async function validate(options: { json?: boolean }, flags: Invocation["flags"]): Promise<void> {
+  const config = await loadConfig(invocation(flags));
+  const { paths, settings } = config;
+  if (!statIfPresent(paths.models)) throw new InputError(settings.problems);
+  const { roles, problems } = inspectSettings(config);
+  const { buckets } = settings.ladders;
+  const totals = {
+    buckets: buckets.length,
+    ladder_entries: buckets.reduce(
+      (sum, { ladder, fastLadder }) => sum + ladder.length + fastLadder.length,
+      0,
+    ),
+    catalogue_ids: Object.keys(settings.catalogue).length,
+    rules: settings.rules.length,
+    roles,
+  };
+  if (totals.catalogue_ids === 0)
+    say("router", `${paths.catalogue} is empty or missing, so ids are not checked`);
+  if (problems.length > 0) process.exitCode = EXIT.failed;
+  if (options.json) return printJson({ ok: problems.length === 0, ...totals, problems });
+  print(
+    `router: ${totals.buckets} buckets, ${totals.ladder_entries} ladder entries, catalogue=${totals.catalogue_ids} ids`,
+    `router: ${count(totals.rules, "fast-path rule")}`,
+    `router: ${count(roles, "role")}`,
+    ...(problems.length > 0
+      ? problems.map((problem) => `  ! ${describeProblem(problem)}`)
+      : ["  ok: no problems"]),
+  );
+}
+
+export function inspectSettings(config: Config): { roles: number; problems: Problem[] } {
+  const { paths, settings } = config;
+  const { roles, problems: roleProblems } = readRoles(paths.roleFolders, settings.ladders.buckets);
+  const problems = [...config.problems, ...settings.problems, ...lintSettings(config), ...roleProblems];
+  collecting(problems, () => problems.push(...readHealth(paths.health).problems));
+  return { roles: roles.length, problems };
+}

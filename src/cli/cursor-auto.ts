@@ -1,0 +1,77 @@
+import { Command } from "commander";
+import {
+  addSettings,
+  expandPrefixes,
+  ROUTING_SETTINGS,
+  runProgram,
+  settingFlags,
+  withExamples,
+} from "./command-line.ts";
+import { VERSION } from "./version.ts";
+
+/** `cursor-auto`. Each subcommand's code loads only when it runs. */
+export function cursorAutoProgram(): Command {
+  const program = new Command("cursor-auto")
+    .description("Picks the right model for each cursor-agent prompt, locally, and shows why.")
+    .version(VERSION)
+    .showHelpAfterError("Add --help to see the flags.")
+    .enablePositionalOptions()
+    .exitOverride();
+  withExamples(program, 'cursor-auto route --explain "why does the build hang?"', "cursor-auto help route");
+  const subcommand = (usage: string, about: string, ...examples: string[]): Command =>
+    withExamples(program.command(usage).description(about), ...examples).option(
+      "--json",
+      "print the result as JSON",
+    );
+  const withSettings = (command: Command): Command => addSettings(command, ROUTING_SETTINGS);
+
+  withSettings(
+    subcommand(
+      "route [prompt...]",
+      "print the model for a prompt",
+      'cursor-auto route --explain "add a --quiet flag"',
+      "cursor-auto route --batch < prompts.jsonl",
+    )
+      .option("--prompt <text>", "the prompt; else the arguments, else stdin")
+      .option("--batch", "route each JSON line of stdin by its `prompt` field")
+      .option("--explain", "say why, on stderr")
+      .option("--dry-run", "only explain")
+      .option("--validate", "the same as `cursor-auto validate`")
+      .option("--score [labels]", "the same as `cursor-auto score`"),
+  ).action(async (words, options, command) =>
+    (await import("./commands/route.ts")).route(words, options, settingFlags(command)),
+  );
+
+  withSettings(
+    subcommand(
+      "score <labels...>",
+      "show how a ladder's models score",
+      "cursor-auto score coding_hard/normal/high",
+    ),
+  ).action(async (words, options, command) =>
+    (await import("./commands/score.ts")).score(words.join(" "), options, settingFlags(command)),
+  );
+
+  withSettings(subcommand("validate", "report every problem in the settings", "cursor-auto validate")).action(
+    async (options, command) =>
+      (await import("./commands/validate.ts")).validate(options, settingFlags(command)),
+  );
+
+  subcommand(
+    "init",
+    "put editable copies of the settings in .cursor-auto/",
+    "cursor-auto init",
+    "cursor-auto init --user",
+  )
+    .option("--user", "put them in your own folder, for every project")
+    .action(async (options) => (await import("./commands/init.ts")).init(options));
+
+  return program;
+}
+
+export function runCursorAuto([name, ...rest]: string[]): Promise<void> {
+  const program = cursorAutoProgram();
+  const command = program.commands.find((candidate) => candidate.name() === name);
+  const args = command && name === "route" ? expandPrefixes(command, rest) : rest;
+  return runProgram(program, name === undefined ? [] : [name, ...args]);
+}
