@@ -1,7 +1,9 @@
 import { createHash } from "node:crypto";
-import { readdirSync, readFileSync, rmSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
+import { setFlagsFromString } from "node:v8";
+import { Script } from "node:vm";
 import { build } from "esbuild";
 
 const root = resolve(import.meta.dirname, "..");
@@ -36,8 +38,8 @@ await import(pathToFileURL(join(dist, "precompile.js")));
 rmSync(join(dist, "precompile.js"));
 
 /**
- * The wrapper is one CommonJS file, which starts sooner than any ES module. Whatever it loads
- * with `import()` stays out of that file, and is returned to be built with the other commands.
+ * The wrapper is one script with its bytecode, which starts sooner than any ES module. Whatever it
+ * loads with `import()` stays out of that script, and is returned to be built with the other commands.
  */
 async function buildWrapper() {
   const entries = {};
@@ -49,14 +51,29 @@ async function buildWrapper() {
       entries[name] = file;
       return { path: `./${name}.js`, external: true };
     });
-  await build({
+  const commonJs = {
     ...shared,
-    entryPoints: ["src/cli/bin/cursor-auto-router.ts"],
     format: "cjs",
-    outfile: join(dist, "cursor-auto-router.cjs"),
     define: { ...shared.define, "import.meta.dirname": "__dirname" },
-    plugins: [{ name: "on-demand", setup: leaveOutDynamicImports }],
+  };
+  await build({
+    ...commonJs,
+    entryPoints: ["src/cli/bin/cursor-auto-router.ts"],
+    outfile: join(dist, "cursor-auto-router.cjs"),
   });
+  const { outputFiles } = await build({
+    ...commonJs,
+    entryPoints: ["src/cli/wrapper/wrap.ts"],
+    plugins: [{ name: "on-demand", setup: leaveOutDynamicImports }],
+    write: false,
+  });
+  const body = outputFiles[0].text.replaceAll('import("./', '__import("./');
+  const source = `(function (require, __dirname, __import, module) {\n${body}\nreturn module.exports;\n})`;
+  writeFileSync(join(dist, "wrapper.js"), source);
+  writeFileSync(
+    join(dist, `wrapper.${process.platform}-${process.arch}-${process.version}`),
+    compileEveryFunction(source),
+  );
   return entries;
 }
 
@@ -68,4 +85,12 @@ function sourceDigest() {
     hash.update(readFileSync(join(root, "src", name)));
   }
   return hash.digest("hex").slice(0, 16);
+}
+
+function compileEveryFunction(source) {
+  setFlagsFromString("--no-lazy");
+  const script = new Script(source);
+  // Bytecode is accepted only under the flags in force when it is saved.
+  setFlagsFromString("--lazy");
+  return script.createCachedData();
 }

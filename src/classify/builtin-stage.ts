@@ -28,7 +28,7 @@ export function labelByBuiltin(prompt: string, prediction: Prediction, buckets: 
   const kindName = prompt.length > LONG_INPUT_CHARS && tier < 2 ? LONG_INPUT_KIND : prediction.bucket;
   const kind = KINDS[kindName] ?? (KINDS[ORDINARY_KIND] as Kind);
   const usual = heirOf(buckets, kindName) ?? nearestBucket(kind, tier, buckets);
-  const bucket = claimant(prompt, usual, buckets) ?? usual;
+  const bucket = claimant(prompt, tier, usual, buckets) ?? usual;
   return {
     labels: {
       bucket: bucket.name,
@@ -40,8 +40,10 @@ export function labelByBuiltin(prompt: string, prediction: Prediction, buckets: 
   };
 }
 
+/** A bucket of the user's own is taken to be as demanding as the kind of work that it sounds most like. */
 export function usualTier(bucket: Bucket): Tier {
-  return KINDS[bucket.like ?? ""]?.usualTier ?? builtinClassifier().predict(describe(bucket)).tier;
+  const soundsLike = (kind: Kind): number => closeness(meaningOf(kind.gist), bucket);
+  return (KINDS[bucket.like ?? ""] ?? best(Object.values(KINDS), soundsLike)).usualTier;
 }
 
 export function similarity(a: Float32Array, b: Float32Array): number {
@@ -51,14 +53,17 @@ export function similarity(a: Float32Array, b: Float32Array): number {
 }
 
 function nearestBucket(kind: Kind, tier: Tier, buckets: Bucket[]): Bucket {
-  const gist = builtinClassifier().embed(kind.gist);
+  const gist = meaningOf(kind.gist);
   const fit = (bucket: Bucket): number =>
     closeness(gist, bucket) - TIER_WEIGHT * Math.abs(usualTier(bucket) - tier);
   return best(buckets, fit);
 }
 
-function claimant(prompt: string, usual: Bucket, buckets: Bucket[]): Bucket | undefined {
-  const added = buckets.filter((bucket) => !bucket.like || heirOf(buckets, bucket.like) !== bucket);
+function claimant(prompt: string, tier: Tier, usual: Bucket, buckets: Bucket[]): Bucket | undefined {
+  const added = buckets
+    .filter((bucket) => !bucket.like || heirOf(buckets, bucket.like) !== bucket)
+    // A likeness in words is no reason to give a hard prompt to a bucket for easy ones.
+    .filter((bucket) => tier - usualTier(bucket) < 2);
   if (added.length === 0) return undefined;
   const meaning = builtinClassifier().embed(prompt);
   const closest = best(added, (bucket) => closeness(meaning, bucket));
@@ -67,14 +72,23 @@ function claimant(prompt: string, usual: Bucket, buckets: Bucket[]): Bucket | un
 }
 
 function closeness(meaning: Float32Array, bucket: Bucket): number {
-  return similarity(meaning, builtinClassifier().embed(describe(bucket)));
+  return similarity(meaning, meaningOf(describe(bucket)));
 }
 
 function describe({ name, goodFor }: Bucket): string {
   return `${name.replace(/[_-]/g, " ")}: ${goodFor}`;
 }
 
-function best(buckets: Bucket[], merit: (bucket: Bucket) => number): Bucket {
-  const merits = buckets.map(merit);
-  return buckets[merits.indexOf(Math.max(...merits))] as Bucket;
+const meanings = new Map<string, Float32Array>();
+
+/** For descriptions, which are few and come up with every prompt. */
+function meaningOf(description: string): Float32Array {
+  const meaning = meanings.get(description) ?? builtinClassifier().embed(description);
+  meanings.set(description, meaning);
+  return meaning;
+}
+
+function best<T>(choices: T[], merit: (choice: T) => number): T {
+  const merits = choices.map(merit);
+  return choices[merits.indexOf(Math.max(...merits))] as T;
 }

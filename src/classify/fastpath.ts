@@ -13,18 +13,22 @@ export interface Rule {
 }
 
 const MAX_PROMPT_CHARS = 10_000;
+export const MAX_OPENING_CHARS = 12;
 const TIME_LIMIT_MS = 250;
 
 /** The first rule that matches. One that runs out of time is reported, and ends the search. */
 export function matchRule(rules: Rule[], prompt: string, onRunaway: (rule: Rule) => void): Rule | undefined {
-  if (rules.length === 0 || prompt.length > MAX_PROMPT_CHARS) return undefined;
+  const opening = prompt.slice(0, MAX_OPENING_CHARS).toLowerCase();
+  const eligible = rules.filter(
+    ({ pattern }) => prompt.length <= MAX_PROMPT_CHARS && mayMatch(pattern, opening),
+  );
+  if (eligible.length === 0) return undefined;
   const ascii = Buffer.byteLength(prompt) === prompt.length;
   let current: Rule | undefined;
   const search = (): Rule | undefined =>
-    rules.find((rule) => {
+    eligible.find((rule) => {
       current = rule;
-      const { forAscii, forUnicode, flags } = rule.pattern;
-      return new RegExp(ascii ? forAscii : forUnicode, flags).test(prompt);
+      return new RegExp(...(ascii ? rule.pattern.forAscii : rule.pattern.forUnicode)).test(prompt);
     });
   try {
     return withTimeLimit(search);
@@ -39,7 +43,7 @@ export function matchRule(rules: Rule[], prompt: string, onRunaway: (rule: Rule)
 export function runawayRules(rules: Rule[]): Rule[] {
   return rules.filter((rule) => {
     let runaway = false;
-    for (const probe of probesFor(rule.pattern.forAscii)) {
+    for (const probe of probesFor(rule.pattern.forAscii[0])) {
       if (runaway) break;
       matchRule([rule], probe, () => {
         runaway = true;
@@ -69,4 +73,8 @@ function probesFor(pattern: string): string[] {
 function withTimeLimit<T>(work: () => T): T {
   Reflect.set(globalThis, Symbol.for("cursor-auto.search"), work);
   return runInThisContext('globalThis[Symbol.for("cursor-auto.search")]()', { timeout: TIME_LIMIT_MS });
+}
+
+function mayMatch({ openings }: Pattern, opening: string): boolean {
+  return openings.some((literal) => opening.startsWith(literal));
 }

@@ -1,8 +1,11 @@
-/** A pattern in JavaScript's syntax, twice: Unicode classes take a millisecond each to compile. */
+import { literalOpenings } from "./pattern-openings.ts";
+
+/** The arguments for a RegExp, twice over: the Unicode form takes milliseconds to compile. */
 export interface Pattern {
-  forAscii: string;
-  forUnicode: string;
-  flags: string;
+  forAscii: [source: string, flags: string];
+  forUnicode: [source: string, flags: string];
+  /** Every match starts with one of these, so most prompts compile no pattern at all. */
+  openings: string[];
 }
 
 const WORD = "\\p{L}\\p{N}\\p{M}_";
@@ -40,7 +43,12 @@ export function compilePattern(python: string): Pattern {
     const { source } = new RegExp(body, flags);
     return flags.includes("m") ? `(?<![^])(?:${source})(?![^])` : `^(?:${source})$`;
   };
-  return { forAscii: translate(false), forUnicode: translate(true), flags };
+  const plain = translate(false);
+  return {
+    forAscii: [plain, /\\[pPu]\{|[^\0-\x7f]/.test(plain) ? flags : flags.replace("u", "")],
+    forUnicode: [translate(true), flags],
+    openings: literalOpenings(new RegExp(plain, flags)),
+  };
 }
 
 function translateToken(token: string, unicode: boolean): string {
@@ -61,5 +69,7 @@ function translateClass(token: string, unicode: boolean): string {
 
 /** Python lets any punctuation be escaped. JavaScript's Unicode mode does not. */
 function respellEscape(token: string): string {
-  return /^\\[^a-z0-9]$/isu.test(token) ? `\\u{${token.codePointAt(1)?.toString(16)}}` : token;
+  if (!/^\\[^a-z0-9]$/isu.test(token)) return token;
+  const code = token.charCodeAt(1);
+  return code < 0x80 ? `\\x${code.toString(16).padStart(2, "0")}` : token.slice(1);
 }

@@ -14,7 +14,8 @@ export function isListening(address: string, timeoutMs: number): Promise<boolean
   const port = Number(url.port) || (url.protocol === "https:" ? 443 : 80);
   const host = url.hostname.startsWith("[") ? url.hostname.slice(1, -1) : url.hostname;
   return new Promise((resolve) => {
-    const socket = connect({ port, host, timeout: timeoutMs });
+    // Loopback answers at once, and a first timer is not free.
+    const socket = connect({ port, host, timeout: host === "127.0.0.1" ? undefined : timeoutMs });
     const settle = (listening: boolean) => (): void => {
       socket.destroy();
       resolve(listening);

@@ -9,7 +9,7 @@ import type { Router } from "../../route/router.ts";
 import { errorMessage, warnOfProblems } from "../../system/problem.ts";
 import { decodeText } from "../../system/text-file.ts";
 import { invocation, routerOf, warner } from "../session.ts";
-import { isTerminal, type Piped, readStdin } from "../stdin.ts";
+import { isTerminal, readStdin } from "../stdin.ts";
 import { exitLike, launch } from "./launch.ts";
 
 const NOT_FOUND = 127;
@@ -40,23 +40,20 @@ export async function wrap(argv: string[]): Promise<void> {
   }
 
   const piped = args.prompt || isTerminal(0) ? undefined : await readStdin();
-  const route = await despiteFaults(() => decide(router, args, piped));
+  const prompt = piped ? decodeText(piped.bytes) : args.prompt;
+  const route = prompt.trim() ? await despiteFaults(() => decide(router, args, prompt)) : undefined;
   const model = route ? ["--model", route.model] : [];
-  exitLike(await launch({ agent, args: [...model, ...args.forwarded], piped, warn }));
+  const ending = launch({ agent, args: [...model, ...args.forwarded], piped, warn });
+  // The agent is already starting, so the log costs the user nothing.
+  if (route) logRoute(router, prompt, route);
+  exitLike(await ending);
 }
 
-async function decide(
-  router: Router,
-  args: AgentArguments,
-  piped: Piped | undefined,
-): Promise<Route | undefined> {
-  const prompt = piped ? decodeText(piped.bytes) : args.prompt;
-  if (!prompt.trim()) return undefined;
+async function decide(router: Router, args: AgentArguments, prompt: string): Promise<Route> {
   const { config } = router;
   warnOfProblems([...config.problems, ...config.settings.problems], warn);
   const route = await routePrompt(router, prompt, args.flags.has("image"));
   if (config.options.explain || args.ownFlags.includes("--explain")) warn(explainRoute(route));
-  logRoute(router, prompt, route);
   return route;
 }
 
