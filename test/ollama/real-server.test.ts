@@ -1,0 +1,46 @@
+import { describe, expect, test } from "vitest";
+import { useSmallModels } from "../support/models.ts";
+import { HAS_OLLAMA, realOllama } from "../support/real-ollama.ts";
+import { sandbox } from "../support/sandbox.ts";
+import { createTinyModel } from "../support/tiny-model.ts";
+
+describe.runIf(HAS_OLLAMA)("the real Ollama server", () => {
+  const server = realOllama();
+  const loads = () => server.log.match(/msg="starting runner".*--model/g)?.length;
+
+  test("is warmed by a first prompt, labels a later one, and loads the model once", async () => {
+    const box = await sandbox(server.env);
+    useSmallModels(box);
+    expect(await box.route("first")).toMatchObject({
+      source: "builtin",
+      reason: expect.stringContaining("not loaded"),
+    });
+    await expect
+      .poll(async () => (await (await fetch(`${server.url}/api/ps`)).json()).models, { timeout: 120_000 })
+      .toHaveLength(1);
+    expect((await box.route("second")).source).toBe("ollama");
+    expect((await box.route("a long one ".repeat(20_000))).source).toBe("ollama");
+    expect(loads()).toBe(1);
+  });
+
+  test("routes a prompt through the wrapper with the packaged buckets", async () => {
+    const box = await sandbox({ ...server.env, ROUTER_CLASSIFIER: "ollama" });
+    const { stderr } = await box.wrapper(["--explain", "-p", "add a retry to the client"]);
+    expect(stderr).toMatch(new RegExp(`picked ${box.agent.calls[0].model} .*\\(ollama\\)`));
+  });
+
+  test("holds a thinking model to the schema", async () => {
+    await createTinyModel(server.url, "thinker", { parser: "qwen3.5", renderer: "qwen3.5" });
+    const box = await sandbox({ ...server.env, ROUTER_CLASSIFIER: "ollama", ROUTER_OLLAMA_MODEL: "thinker" });
+    useSmallModels(box);
+    expect((await box.route("tidy up")).source).toBe("ollama");
+  });
+
+  test("names a model that it lacks", async () => {
+    const box = await sandbox({ ...server.env, ROUTER_CLASSIFIER: "ollama", ROUTER_OLLAMA_MODEL: "absent" });
+    expect(await box.route("tidy up")).toMatchObject({
+      source: "builtin",
+      stderr: expect.stringContaining("ollama pull absent"),
+    });
+  });
+});

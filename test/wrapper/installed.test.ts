@@ -1,0 +1,63 @@
+import { cpSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
+import { join, relative } from "node:path";
+import { execa } from "execa";
+import pLimit from "p-limit";
+import { expect, test } from "vitest";
+import { PACKAGED, readShared } from "../support/models.ts";
+import { HAS_SHARED_DATA, ROOT, sandbox } from "../support/sandbox.ts";
+
+/** Unpacks the tarball where npm would, beside the dependencies that are already installed. */
+async function install(box) {
+  // npm 10 runs `prepare` whatever it is told, which would rebuild dist under the other tests.
+  const copy = join(box.root, "copy");
+  cpSync(ROOT, copy, {
+    recursive: true,
+    filter: (path) => !/^(\.|node_modules|training)/.test(relative(ROOT, path)),
+  });
+  box.write(join(copy, "package.json"), { ...JSON.parse(box.read(join(ROOT, "package.json"))), scripts: {} });
+  const { stdout } = await execa("npm", ["pack", "--json", copy], { cwd: box.root });
+  await execa("tar", ["-xzf", JSON.parse(stdout)[0].filename], { cwd: box.root });
+  symlinkSync(join(ROOT, "node_modules"), join(box.root, "node_modules"), "junction");
+  const folder = join(box.root, "package");
+  const { bin } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+  return { folder, run: (name, args) => box.exec(process.execPath, [join(folder, bin[name]), ...args]) };
+}
+
+test("the packed commands work, follow XDG, and write nothing where they are installed", async () => {
+  const box = await sandbox({ ROUTER_HOME: undefined });
+  const { folder, run } = await install(box);
+  const listing = () =>
+    readdirSync(folder, { recursive: true }).map((name) => [name, statSync(join(folder, name)).mtimeMs]);
+  const before = listing();
+  expect((await run("cursor-auto-router", ["-p", "add a retry to the client"])).stdout).toBe("done");
+  for (const command of ["validate", "init", "validate"]) {
+    expect(await run("cursor-auto", [command])).toMatchObject({ exitCode: 0, stderr: "" });
+  }
+  expect(box.readLines(join(box.home, ".local/state/cursor-auto/router.log"))).toMatchObject([
+    { source: "builtin" },
+  ]);
+  expect(listing()).toEqual(before);
+});
+
+test("the wrapper's own file loads no package", () => {
+  const required = readFileSync(join(ROOT, "dist/wrapper.js"), "utf8").match(/require\("[^"]+"\)/g);
+  expect(required).toContain('require("node:child_process")');
+  expect(required.filter((call) => !call.includes('"node:') || /http|crypto/.test(call))).toEqual([]);
+});
+
+test.runIf(HAS_SHARED_DATA)(
+  "every real prompt reaches the agent unchanged, with a listed model",
+  { timeout: 900_000 },
+  async () => {
+    const box = await sandbox();
+    const { run } = await install(box);
+    const prompts = readShared("prompts-real.jsonl")
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line).prompt);
+    const runs = await pLimit(3).map(prompts, (prompt) => run("cursor-auto-router", ["-p", "--", prompt]));
+    expect(runs.filter(({ exitCode, stderr }) => exitCode !== 0 || stderr)).toEqual([]);
+    expect(box.agent.calls.map(({ prompt }) => prompt).sort()).toEqual(prompts.sort());
+    expect(box.agent.calls.filter(({ model }) => !PACKAGED.catalogue[model])).toEqual([]);
+  },
+);
