@@ -13,7 +13,7 @@ rules:
     bucket: trivial_chat
     latency: fast
   - id: what_is_short
-    pattern: 'what(''s| is) (an? )?[\w.+#-]+( [\w.+#-]+)?\?'
+    pattern: 'what(''s| is) (an? [\w.+#-]+( [\w.+#-]+)?|(?!(wrong|broken|left|next|best|\w+ing)\?)[\w.+#-]+)\?'
     bucket: quick_qa
     latency: fast
   - id: define_word
@@ -33,7 +33,7 @@ rules:
     bucket: simple_code_edit
     latency: fast
   - id: rename_symbol
-    pattern: 'rename (the )?(variable |function |method |class )?\S+ to \S+( in \S+)?\.?'
+    pattern: 'rename ((the )?(variable|function|method|class) \S+ to \S+|(the \w+ )?\S+ to \S+ in (this file|\S+\.\w+))\.?'
     bucket: simple_code_edit
     latency: fast
   - id: add_docstring

@@ -22,11 +22,14 @@ buckets:
       - claude-haiku-5-5-thinking-medium
       - claude-haiku-5-5-thinking-xhigh
       - deepseek-v41-flash-1017-low
+      - gemini-4-argon-low
       - claude-opus-5-5-medium
     fast_ladder: &light_fast
       - gpt-5.6-luna-medium
       - claude-sonnet-5-5-low
+      - muse-wonder-1.0-low
       - claude-opus-5-5-low
+      - muse-wonder-1.0-max
       - claude-opus-5-5-medium
 
   - name: light_write
@@ -41,12 +44,15 @@ buckets:
       - claude-haiku-5-5-thinking-xhigh
       - deepseek-v41-flash-1017-medium
       - claude-sonnet-5-5-high
+      - gemini-4-argon-medium
       - claude-sonnet-5-5-xhigh
     fast_ladder: &chores_fast
       - claude-haiku-5-5-thinking-low
       - gpt-5.6-luna-xhigh
       - claude-sonnet-5-5-low
+      - muse-wonder-1.0-low
       - claude-opus-5-5-low
+      - muse-wonder-1.0-max
       - claude-opus-5-5-medium
 
   - name: coding_medium
@@ -62,6 +68,7 @@ buckets:
       - claude-opus-5-5-low
       - muse-wonder-1.0-medium
       - claude-sonnet-5-5-high
+      - muse-wonder-1.0-max
       - claude-opus-5-5-medium
       - claude-opus-5-5-high
 

@@ -63,6 +63,14 @@ describe("the packaged ladders", () => {
     }
   });
 
+  test("keep a hard prompt in its tier when the winner's vendor is out", () => {
+    for (const labels of TRIPLES.filter((triple) => tier(pickModel(MARKET, triple).model) === 2)) {
+      const { vendor } = figures(pickModel(MARKET, labels).model);
+      const { model } = pickModel(blocking(IDS.filter((id) => figures(id).vendor === vendor)), labels);
+      expect([labels, tier(model)]).toEqual([labels, 2]);
+    }
+  });
+
   test("fall back on Cursor's own pool, and in the end on auto", () => {
     const thirdParty = blocking(IDS.filter((id) => figures(id).pool === "other"));
     for (const labels of TRIPLES) {

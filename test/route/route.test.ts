@@ -62,7 +62,7 @@ test("a bad line in a batch keeps its place", async () => {
 
 describe("the fast path", () => {
   test("has a prompt for each packaged rule", async () => {
-    const prompts = `Hello!;thanks a lot;what is a monad?;define idempotent;what does \`git gc\` do?;explain error TS2345;fix the typo in README.md;rename größe to size;add a docstring to parse;remove the console.logs from app.js;convert var to const;format this file;list files in src`;
+    const prompts = `Hello!;thanks a lot;what is a monad?;define idempotent;what does \`git gc\` do?;explain error TS2345;fix the typo in README.md;rename größe to size in a.ts;add a docstring to parse;remove the console.logs from app.js;convert var to const;format this file;list files in src`;
     const routes = await batch(await sandbox(), prompts.split(";"));
     expect(routes.map(({ reason }) => /rule (\w+)/.exec(reason)?.[1])).toEqual(
       PACKAGED.rules.map(({ id }) => id),
@@ -81,8 +81,10 @@ describe("the fast path", () => {
       "define a sharding strategy for our database",
       "what is the safest zero-downtime way to shard our 4TB Postgres?",
       "delete print queue service and all its callers",
+      "rename users to accounts in production",
+      "what is failing?",
     ]);
-    expect(routes.map(({ source }) => source)).toEqual(Array(10).fill("builtin"));
+    expect(routes.map(({ source }) => source)).toEqual(Array(12).fill("builtin"));
   });
 
   test("gives way to hard signals, unless the rule says always", async () => {
