@@ -7,7 +7,22 @@ const MAY_IMPORT = {
   classify: ["system", "models", "ollama"],
   config: ["system", "models", "classify"],
   route: ["system", "models", "classify"],
+  plan: ["system", "models", "classify", "config", "ollama", "route"],
+  schedule: [],
+  workspace: ["system"],
   report: ["system"],
+  run: [
+    "system",
+    "models",
+    "classify",
+    "config",
+    "agent",
+    "route",
+    "plan",
+    "schedule",
+    "workspace",
+    "report",
+  ],
 };
 
 const onlyUserOf = (library, folder) => ({

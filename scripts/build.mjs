@@ -26,6 +26,7 @@ await build({
   ...shared,
   entryPoints: {
     "cursor-auto": "src/cli/bin/cursor-auto.ts",
+    "cursor-auto-plan": "src/cli/bin/cursor-auto-plan.ts",
     background: "src/cli/bin/background.ts",
     precompile: "src/cli/bin/precompile.ts",
     ...onDemand,

@@ -14,7 +14,7 @@ export interface AgentSearch {
  * the wrapper comes up again and again, whereas a real agent seldom nests more than once.
  */
 const TRAIL = "CURSOR_AUTO_TRAIL";
-const MAX_NESTING = 3;
+const MAX_NESTING = 4;
 
 /** Cursor's CLI, and never our own wrapper under its name. */
 export async function findAgent({ named, env, home }: AgentSearch): Promise<Program | undefined> {
@@ -25,7 +25,13 @@ export async function findAgent({ named, env, home }: AgentSearch): Promise<Prog
     trail.filter((started) => started === path).length >= MAX_NESTING;
 
   let namedIsOurs = false;
-  for (const path of named ? executablesNamed(named, env, folders) : []) {
+  for (const path of named
+    ? executablesNamed(
+        named.replace(/^~(?=\/)/, () => home),
+        env,
+        folders,
+      )
+    : []) {
     if (!isOurs(programAt(path))) return programAt(path);
     namedIsOurs = true;
   }
@@ -45,7 +51,7 @@ export function agentEnvironment(env: Environment, { path }: Program): Environme
 
 export function missingAgent(named: string | undefined): string {
   const what = named
-    ? `CURSOR_AGENT_BIN names "${named}", which is no program`
+    ? `the agent "${named}" was not found, or only calls the wrapper again`
     : "cursor-agent was not found";
   return `${what}; install it with \`curl https://cursor.com/install -fsS | bash\`, or set CURSOR_AGENT_BIN to its path`;
 }

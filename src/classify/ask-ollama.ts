@@ -17,7 +17,7 @@ export interface OllamaStage {
   warn: Warn;
 }
 
-const PROBE_SEC = 1;
+const PROBE_SEC = 2;
 
 /** Ollama's labels, or the reason why there are none. A machine without Ollama is no cause for a warning. */
 export async function askOllama(stage: OllamaStage, prompt: string): Promise<Classification | string> {
@@ -33,12 +33,17 @@ export async function askOllama(stage: OllamaStage, prompt: string): Promise<Cla
     if (markedWithin(marker("timed-out"), MINUTE_MS)) return "Ollama has just timed out";
     const timeoutSec = Math.min(PROBE_SEC, endpoint.timeoutSec);
     if (!(await isListening(endpoint.url, timeoutSec * 1000))) {
-      // An address that swallows connections would otherwise cost a second each time.
+      // An address that swallows connections would otherwise cost that wait each time.
       if (elapsed() > timeoutSec * 900) setMarker(marker("timed-out"));
       return "Ollama is not running";
     }
     const { missingModel, modelState } = await import("../ollama/client.ts");
     const state = await modelState({ ...endpoint, timeoutSec });
+    if (!state.ok && state.kind === "timeout") {
+      setMarker(marker("timed-out"));
+      stage.warn(`${state.message}; the built-in classifier stands in`);
+      return state.message;
+    }
     if (state.ok && state.value === "missing") return missingModel(endpoint).message;
     if (state.ok && state.value === "cold") {
       warmUp();

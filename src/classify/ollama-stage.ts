@@ -4,6 +4,8 @@ import { type Bucket, findBucket } from "../models/ladder.ts";
 import { objectInAnswer } from "../ollama/answer.ts";
 import { generate, type Reply } from "../ollama/client.ts";
 import type { Endpoint } from "../ollama/endpoint.ts";
+import { redactedHead } from "../system/redact.ts";
+import { oneLine } from "../system/terminal-text.ts";
 import type { Classification } from "./classification.ts";
 import { labelQuestion, SAMPLE_CHARS } from "./label-question.ts";
 
@@ -26,7 +28,7 @@ export async function labelByOllama(
     return {
       ok: false,
       kind: "bad-reply",
-      message: `${endpoint.model} does not honour the schema; try another model`,
+      message: `${endpoint.model} does not honour the schema ("${redactedHead(oneLine(reply.value), 80)}"); try another model`,
     };
   }
   const labels = { ...answer, bucket: bucket.name };

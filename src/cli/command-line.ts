@@ -30,7 +30,8 @@ export function addSettings(command: Command, names: SettingName[]): Command {
     if (!flag || !names.includes(key)) continue;
     const usual = kind === onOff || fallback === undefined ? "" : `; default ${fallback}`;
     if (kind !== onOff) add(`--${flag} <${kind.placeholder}>`, `${about} (${variables[0]}${usual})`);
-    else add(`--no-${flag}`, `do not ${about} (${variables[0]}=0)`);
+    else if (!flag.startsWith("no-")) add(`--${flag}`, `${about} (${variables[0]}=1)`);
+    else add(`--${flag}`, `do not ${about} (${variables[0]}=0)`);
   }
   for (const [flag, about] of Object.entries(PATH_FLAGS)) {
     if (names.includes(flag as SettingName))
@@ -47,10 +48,7 @@ export function settingFlags(command: Command): Invocation["flags"] {
       command.getOptionValueSource(option.attributeName()) === "cli",
   );
   return Object.fromEntries(
-    given.map((option) => [
-      option.name().replace(/^no-/, ""),
-      String(command.getOptionValue(option.attributeName())),
-    ]),
+    given.map((option) => [option.name(), String(command.getOptionValue(option.attributeName()))]),
   );
 }
 
@@ -94,6 +92,6 @@ export async function runProgram(program: Command, args: string[]): Promise<void
       return;
     }
     for (const line of errorMessage(error).split("\n").slice(0, 20)) say(program.name(), line);
-    process.exitCode = isInputError(error) ? EXIT.usage : EXIT.failed;
+    process.exitCode ??= isInputError(error) ? EXIT.usage : EXIT.failed;
   }
 }

@@ -23,7 +23,8 @@ export function cursorAutoProgram(): Command {
       "--json",
       "print the result as JSON",
     );
-  const withSettings = (command: Command): Command => addSettings(command, ROUTING_SETTINGS);
+  const withSettings = (command: Command): Command =>
+    addSettings(command, [...ROUTING_SETTINGS, "planner_url", "planner_model", "planner_timeout_sec"]);
 
   withSettings(
     subcommand(
@@ -36,6 +37,7 @@ export function cursorAutoProgram(): Command {
       .option("--batch", "route each JSON line of stdin by its `prompt` field")
       .option("--explain", "say why, on stderr")
       .option("--dry-run", "only explain")
+      .option("--plan", "the same as `cursor-auto-plan`")
       .option("--validate", "the same as `cursor-auto validate`")
       .option("--score [labels]", "the same as `cursor-auto score`"),
   ).action(async (words, options, command) =>
@@ -65,6 +67,17 @@ export function cursorAutoProgram(): Command {
   )
     .option("--user", "put them in your own folder, for every project")
     .action(async (options) => (await import("./commands/init.ts")).init(options));
+
+  subcommand(
+    "runs [list|show|clean] [run-id...]",
+    "list, show or remove this folder's runs",
+    "cursor-auto runs show last",
+    "cursor-auto runs clean",
+  )
+    .option("--force", "with clean, also remove runs that could be resumed")
+    .action(async (action, ids, options) =>
+      (await import("./commands/runs.ts")).runs([action, ...ids], options),
+    );
 
   return program;
 }

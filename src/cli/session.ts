@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { writeSync } from "node:fs";
 import { join } from "node:path";
-import { findAgent } from "../agent/find-agent.ts";
+import { findAgent, missingAgent } from "../agent/find-agent.ts";
 import { type Config, loadConfig } from "../config/config.ts";
 import type { Invocation } from "../config/locations.ts";
 import { packageRoot } from "../package-root.ts";
@@ -11,6 +11,7 @@ import { InputError, type Warn, warnOfProblems } from "../system/problem.ts";
 import type { Program } from "../system/program.ts";
 import { oneLine } from "../system/terminal-text.ts";
 
+export const NOT_FOUND = 127;
 export const JOB_VARIABLE = "CURSOR_AUTO_JOB";
 
 export function invocation(flags: Invocation["flags"] = {}, cwd: string = process.cwd()): Invocation {
@@ -49,6 +50,13 @@ export async function openRouter(flags: Invocation["flags"], speaker = "router")
 
 export function agentOf({ options, invocation: { env }, paths }: Config): Promise<Program | undefined> {
   return findAgent({ named: options.agent_bin, env, home: paths.home });
+}
+
+export async function requireAgent(config: Config): Promise<Program> {
+  const agent = await agentOf(config);
+  if (agent) return agent;
+  process.exitCode = NOT_FOUND;
+  throw new Error(missingAgent(config.options.agent_bin));
 }
 
 function startJob({ cwd, env, flags }: Invocation, job: Job): void {

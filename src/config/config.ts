@@ -2,12 +2,13 @@ import type { Problem } from "../system/problem.ts";
 import { type Compiled, loadCompiled } from "./compiled.ts";
 import { type Invocation, type Locations, locate } from "./locations.ts";
 import { type Options, resolveOptions } from "./options.ts";
-import { readSources } from "./sources.ts";
+import { readSources, type Sources } from "./sources.ts";
 
 /** Flags, variables and files, resolved once. Whatever was faulty has been replaced by its default. */
 export interface Config {
   readonly invocation: Invocation;
   readonly paths: Locations;
+  readonly sources: Sources;
   readonly options: Options;
   readonly settings: Compiled;
   /** Bad flags and variables. Those of the files are in `settings`. */
@@ -16,6 +17,13 @@ export interface Config {
 
 export async function loadConfig(invocation: Invocation): Promise<Config> {
   const paths = locate(invocation);
-  const settings = await loadCompiled(readSources(paths), paths.cache);
-  return Object.freeze({ invocation, paths, settings, ...resolveOptions(invocation, settings.optionTexts) });
+  const sources = readSources(paths);
+  const settings = await loadCompiled(sources, paths.cache);
+  return Object.freeze({
+    invocation,
+    paths,
+    sources,
+    settings,
+    ...resolveOptions(invocation, settings.optionTexts),
+  });
 }

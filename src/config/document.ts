@@ -72,7 +72,7 @@ export class SourceDocument {
   }
 
   #document(): Document {
-    this.#yaml ??= parseDocument(this.#source.text, {
+    this.#yaml ??= parseDocument(this.#source.text.replace(/\r(?!\n)/g, "\n"), {
       lineCounter: this.#lines,
       merge: true,
       prettyErrors: false,

@@ -1,20 +1,22 @@
-import { runawayRules } from "../classify/fastpath.ts";
+import { type Rule, runawayRules } from "../classify/fastpath.ts";
 import { isListed } from "../models/catalogue.ts";
 import { figuresOf } from "../models/figures.ts";
+import type { Health } from "../models/health.ts";
+import { lineOfKey } from "../system/json.ts";
 import { collecting, type Problem } from "../system/problem.ts";
 import { openDocument } from "./compile.ts";
 import type { Config } from "./config.ts";
 import type { Path } from "./document.ts";
 import { modelsSchema } from "./models-file.ts";
-import { isPackaged, readSource } from "./sources.ts";
+import { isPackaged } from "./sources.ts";
 
 /** Problems that routing can live with, so only `validate` looks for them. */
 export function lintSettings(config: Config): Problem[] {
   return [...(collecting([], () => lintLadders(config)) ?? []), ...lintRules(config)];
 }
 
-function lintLadders({ paths, settings: { catalogue, figures } }: Config): Problem[] {
-  const document = openDocument(readSource(paths.models));
+function lintLadders({ paths, sources, settings: { catalogue, figures } }: Config): Problem[] {
+  const document = openDocument(sources.models);
   const file = document.require(modelsSchema);
   const problems = new Map<string, Problem>();
   const report = (path: Path, message: string): void => {
@@ -49,10 +51,34 @@ function lintLadders({ paths, settings: { catalogue, figures } }: Config): Probl
   return [...problems.values()];
 }
 
-function lintRules({ paths, settings }: Config): Problem[] {
-  return runawayRules(settings.rules).map(({ id, line }) => ({
+function lintRules({ paths, settings: { rules } }: Config): Problem[] {
+  const at = ({ id, line }: Rule, message: string): Problem => ({
     source: paths.fastpath,
     line,
-    message: `the pattern of ${id} can backtrack without end; remove the repeat within a repeat, as in (a+)+`,
-  }));
+    message: `the pattern of ${id} ${message}`,
+  });
+  return [
+    ...runawayRules(rules).map((rule) =>
+      at(rule, "can backtrack without end; remove the repeat within a repeat, as in (a+)+"),
+    ),
+    ...rules
+      .filter(({ pattern }) => pattern.meantAsPrefix)
+      .map((rule) =>
+        at(
+          rule,
+          "must now match a whole prompt, not its opening; end it with $ if that is meant, or with .*",
+        ),
+      ),
+  ];
+}
+
+/** Ids that the catalogue lacks: mistyped, or no longer listed. */
+export function lintBlocks({ paths, settings }: Config, health: Health): Problem[] {
+  return [...health.blocked]
+    .filter(([id, { until }]) => until === undefined && !isListed(settings.catalogue, id))
+    .map(([id]) => ({
+      source: paths.health,
+      line: lineOfKey(paths.health, id),
+      message: `${id} is not in the catalogue, so this blocks nothing; correct or remove it`,
+    }));
 }

@@ -58,9 +58,9 @@ export function namedPath({ cwd, env, flags }: Invocation, flag: PathFlag): stri
   return path ? resolve(cwd, path) : undefined;
 }
 
-export function locate(invocation: Invocation): Locations {
+export function locate(invocation: Invocation, withProject = true): Locations {
   const { home, user, state, cache } = userFolders(invocation);
-  const project = findProjectFolder(invocation.cwd);
+  const project = withProject ? findProjectFolder(invocation.cwd) : undefined;
   const own = (project && project !== user ? [project, user] : [user]).filter((folder) =>
     statIfPresent(folder),
   );

@@ -6,6 +6,8 @@ export interface Pattern {
   forUnicode: [source: string, flags: string];
   /** Every match starts with one of these, so most prompts compile no pattern at all. */
   openings: string[];
+  /** It ends at a word boundary, as rules did when they matched the opening of a prompt. */
+  meantAsPrefix: boolean;
 }
 
 const WORD = "\\p{L}\\p{N}\\p{M}_";
@@ -47,6 +49,7 @@ export function compilePattern(python: string): Pattern {
   return {
     forAscii: [plain, /\\[pPu]\{|[^\0-\x7f]/.test(plain) ? flags : flags.replace("u", "")],
     forUnicode: [translate(true), flags],
+    meantAsPrefix: /^\^.*\\b$/.test(python),
     openings: literalOpenings(new RegExp(plain, flags)),
   };
 }

@@ -27,7 +27,7 @@ export function readOptionTexts(document: SourceDocument, fromProject: boolean):
     } else if (option.kind.parse(text) === undefined) {
       document.report([key], `"${key}" ${mustBe(option, text)}`);
     } else {
-      texts[key] = text;
+      texts[key] = file[key] === true ? "1" : text;
     }
   }
   return texts;

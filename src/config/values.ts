@@ -78,3 +78,16 @@ export const serverUrl: ValueKind<string> = {
     return url.href.replace(/(\/(v1|api))?\/*$/, "");
   },
 };
+
+export interface Option<T> {
+  about: string;
+  kind: ValueKind<T>;
+  fallback?: T;
+  flag?: string;
+  /** The first that is set counts. */
+  variables: string[];
+  /** A URL, a program or a permission, which a cloned repository must not be able to set. */
+  userOnly?: boolean;
+}
+
+export const DEFAULT_LOCAL_MODEL = "qwen2.5:latest";

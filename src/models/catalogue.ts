@@ -10,7 +10,7 @@ export const CURSOR_AUTO = "auto";
 /** Bracketed parameters are allowed. A leading dash is not, since the id becomes an argument. */
 export const MODEL_ID = /^[a-z0-9][\w.:/+-]*(?:\[[\w.,=-]*\])?$/i;
 
-const CHATTER = /^(#|available models|loading models|tip:|no models available|sep=)/i;
+const CHATTER = /^(#|available models|loading\b|tip:|no models available|sep=)/i;
 const COLUMN_TITLES = /^(id|model|models|model[ _-]?id|name|slug)$/i;
 
 /** Reads `id<TAB>name` lines, or `cursor-agent --list-models` in any form that it has had. */
@@ -35,8 +35,10 @@ export function parseCatalogue(text: string, source: string): { catalogue: Catal
 
 export function isListed(catalogue: Catalogue, id: string): boolean {
   if (Object.hasOwn(catalogue, id)) return true;
-  for (const _ in catalogue) return false;
-  return true;
+  const ids = Object.keys(catalogue);
+  // Cursor never lists the bracketed form, only the ids of its family.
+  const family = id.endsWith("]") ? id.slice(0, id.indexOf("[")) : undefined;
+  return ids.length === 0 || (family !== undefined && ids.some((listed) => listed.startsWith(family)));
 }
 
 function splitRow(line: string): string[] {

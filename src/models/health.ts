@@ -48,7 +48,7 @@ export function readHealth(file: string): { health: Health; problems: Problem[] 
         report(name, `"until" of ${name} is not a date such as 2030-01-31T12:00Z, so the block has no end`);
       }
       if (until !== undefined && until <= Date.now()) continue;
-      blocks.set(name.trim(), { reason: String(fields.reason ?? "no reason given"), until });
+      blocks.set(name.trim().toLowerCase(), { reason: String(fields.reason ?? "no reason given"), until });
     }
     return blocks;
   };

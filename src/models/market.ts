@@ -27,14 +27,14 @@ const LONG_CONTEXT = 1_000_000;
 /** Why a model cannot be picked, or undefined when it can. */
 export function obstacle(market: Market, id: string): string | undefined {
   if (!isListed(market.catalogue, id)) return "not in the catalogue";
-  const block = market.health.blocked.get(id);
+  const block = market.health.blocked.get(id.toLowerCase());
   if (block) return `blocked: ${block.reason}`;
   if (market.catalogue[id]?.includes("(NO ZDR)")) return "keeps your data (NO ZDR)";
   return undefined;
 }
 
 export function healthOf(market: Market, id: string): number {
-  return market.health.blocked.has(id) ? 0 : 1;
+  return market.health.blocked.has(id.toLowerCase()) ? 0 : 1;
 }
 
 export function meetsNeeds(market: Market, id: string, needs: Needs): boolean {

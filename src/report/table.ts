@@ -7,7 +7,7 @@ export function table(rows: Cell[][]): string[] {
     const cells = texts.map((row) => row[index] ?? "");
     return {
       width: cells.reduce((widest, cell) => Math.max(widest, cell.length), 0),
-      figures: index > 0 && cells.slice(1).every((cell) => /^(~?\$?[\d.,]+[%kMs]?|-|\?|)$/.test(cell)),
+      figures: index > 0 && cells.slice(1).every((cell) => /^(~?\$?\d[\d.,hms]*[%kM]?|-|\?|)$/.test(cell)),
     };
   });
   return texts.map((row) =>

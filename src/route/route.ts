@@ -27,7 +27,7 @@ export interface RouteJson extends Labels {
 
 export async function routePrompt(router: Router, text: string, hasAttachedPictures = false): Promise<Route> {
   const elapsed = stopwatch();
-  const prompt = text.trim();
+  const prompt = text.trim().normalize();
   const classification = await classify(stagesOf(router), prompt);
   const market = openMarket(router);
   const needs = needsOf(prompt, hasAttachedPictures);
@@ -47,7 +47,7 @@ export async function routePrompt(router: Router, text: string, hasAttachedPictu
 
 export function reasonFor(
   market: Market,
-  { labels, why, ollamaFault }: Classification,
+  { labels, why, ollamaFault }: Omit<Classification, "source">,
   { model, note }: Pick,
 ): string {
   const { score, usd } = figuresOf(market.figures, model);

@@ -19,8 +19,8 @@ export function parseObject(text: string): JsonObject | undefined {
 }
 
 /** A file that users may edit: undefined when it is missing or blank, an InputError when it is broken. */
-export function readJsonFile(file: string): JsonObject | undefined {
-  const text = readTextFile(file, MAX_JSON_BYTES);
+export function readJsonFile(file: string, maxBytes: number = MAX_JSON_BYTES): JsonObject | undefined {
+  const text = readTextFile(file, maxBytes);
   if (!text?.trim()) return undefined;
   let value: unknown;
   try {

@@ -2,16 +2,18 @@ import { detectEncoding } from "./text-file.ts";
 
 export interface Line {
   text: string;
-  /** The line was over the limit, and `text` is only its start. */
-  cut: boolean;
+  /** Only for a line over the limit: `text` is then its start, and this is its end. */
+  tail?: string;
 }
+
+const TAIL_CHARS = 2000;
 
 /** Splits a stream of UTF-8 or UTF-16 into lines. Unlike readline, it never holds more than one bounded line. */
 export class LineSplitter {
   readonly #maxChars: number;
   #decoder: InstanceType<typeof TextDecoder> | undefined;
   #pending = "";
-  #cut = false;
+  #tail: string | undefined;
 
   constructor(maxChars: number) {
     this.#maxChars = maxChars;
@@ -33,19 +35,22 @@ export class LineSplitter {
   }
 
   #hold(piece: string): void {
-    if (this.#cut) return;
-    this.#cut = this.#pending.length + piece.length > this.#maxChars;
-    this.#pending += this.#cut ? piece.slice(0, this.#maxChars - this.#pending.length) : piece;
+    if (this.#tail === undefined && this.#pending.length + piece.length <= this.#maxChars) {
+      this.#pending += piece;
+      return;
+    }
+    this.#tail = ((this.#tail ?? this.#pending.slice(-TAIL_CHARS)) + piece).slice(-TAIL_CHARS);
+    this.#pending += piece.slice(0, this.#maxChars - this.#pending.length);
   }
 
   #finish(piece: string): Line {
     this.#hold(piece);
     const line = {
       text: this.#pending.endsWith("\r") ? this.#pending.slice(0, -1) : this.#pending,
-      cut: this.#cut,
+      tail: this.#tail,
     };
     this.#pending = "";
-    this.#cut = false;
+    this.#tail = undefined;
     return line;
   }
 }

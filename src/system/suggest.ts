@@ -3,7 +3,7 @@ export function suggest(given: string, known: readonly string[]): string {
   const typed = given.toLowerCase().slice(0, 100);
   const [nearest] = known
     .map((name) => ({ name, distance: editDistance(typed, name.toLowerCase()) }))
-    .filter(({ name, distance }) => distance <= Math.max(2, name.length / 4))
+    .filter(({ name, distance }) => distance <= Math.max(1, name.length / 3))
     .sort((a, b) => a.distance - b.distance);
   if (nearest) return `did you mean "${nearest.name}"?`;
   return known.length > 0 ? `use one of: ${known.join(", ")}` : "remove it";
@@ -15,15 +15,18 @@ export function matchName<Name extends string>(given: string, known: readonly Na
   return known.find((name) => name === given) ?? known.find((name) => name.toLowerCase() === wanted);
 }
 
+/** Two letters swapped count as one slip. */
 function editDistance(from: string, to: string): number {
+  let before: number[] = [];
   let row = Array.from({ length: to.length + 1 }, (_, index) => index);
   for (let i = 0; i < from.length; i++) {
     const next = [i + 1];
     for (let j = 0; j < to.length; j++) {
       const replace = (row[j] ?? 0) + (from[i] === to[j] ? 0 : 1);
-      next.push(Math.min(replace, (row[j + 1] ?? 0) + 1, (next[j] ?? 0) + 1));
+      const swap = from[i] === to[j - 1] && from[i - 1] === to[j] ? (before[j - 1] ?? 0) + 1 : replace;
+      next.push(Math.min(replace, swap, (row[j + 1] ?? 0) + 1, (next[j] ?? 0) + 1));
     }
-    row = next;
+    [before, row] = [row, next];
   }
   return row[to.length] ?? 0;
 }

@@ -47,6 +47,7 @@ test("a project sets options, but never a program or a URL", async () => {
 test.for([
   ["a BOM", `\uFEFF${SMALL_MODELS}`],
   ["CRLF", SMALL_MODELS.replaceAll("\n", "\r\n")],
+  ["CR", SMALL_MODELS.replaceAll("\n", "\r")],
   ["UTF-16", Buffer.from(`\uFEFF${SMALL_MODELS}`, "utf16le")],
   [
     "a block list",
@@ -108,6 +109,12 @@ describe("validate", () => {
       /:3: .*a can backtrack/,
     ],
     ["fastpath.yaml", "rules:\n  - id: a\n    bucket: quick_qa\n", /:2: "pattern" is missing/],
+    [
+      "fastpath.yaml",
+      "rules:\n  - id: a\n    pattern: ^fix\\b\n    bucket: quick_qa\n",
+      /:3: .*whole prompt/,
+    ],
+    ["health.json", '{"blocked": {\n"composer-25": {}}}', /:2: composer-25 is not in the catalogue/],
     ["agents/mute.yaml", "name: mute\n", /mute\.yaml:1: "system_prompt" is missing/],
     ["agents/x.yaml", "system_prompt: x\npreferred_effort: hgih\n", /:2: .*did you mean "high"/],
     ["health.json", '{"blocked": {\n"auto": {"until": "soon"}}}', /:2: "until" of auto is not a date/],

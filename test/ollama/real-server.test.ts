@@ -36,6 +36,21 @@ describe.runIf(HAS_OLLAMA)("the real Ollama server", () => {
     expect((await box.route("tidy up")).source).toBe("ollama");
   });
 
+  test.for([[[]], [["--no-roles"]]])("takes the plan's schema %j, and lives", async ([flags]) => {
+    const box = await sandbox({
+      ...server.env,
+      ROUTER_PLANNER_MODEL: "tiny",
+      ROUTER_PLANNER_TIMEOUT_SEC: "150",
+    });
+    useSmallModels(box);
+    const { stdout } = await box.plan(["--json", "-p", "add a flag", ...flags]);
+    expect(JSON.parse(stdout).tasks.length).toBeGreaterThan(0);
+    // Random weights may ramble past the limit or make a cycle, but the server must not object.
+    const [{ problems }] = box.readLines(box.own("plan.log"));
+    expect(problems.filter((problem) => problem.includes("Ollama"))).toEqual([]);
+    expect((await fetch(`${server.url}/api/version`)).ok).toBe(true);
+  });
+
   test("names a model that it lacks", async () => {
     const box = await sandbox({ ...server.env, ROUTER_CLASSIFIER: "ollama", ROUTER_OLLAMA_MODEL: "absent" });
     expect(await box.route("tidy up")).toMatchObject({

@@ -84,6 +84,7 @@ export async function sandbox(extraEnv = {}) {
     run,
     read,
     wrapper: (args, options) => run("cursor-auto-router", args, options),
+    plan: (args, options) => run("cursor-auto-plan", args, options),
     auto: (args, options) => run("cursor-auto", args, options),
     /** The `--json` route of a prompt, with what was said on stderr. */
     async route(prompt, routeEnv = {}, flags = []) {

@@ -9,7 +9,7 @@ import { invocation } from "../session.ts";
 /** Copies the settings now in force, so that nothing routes differently afterwards. Keeps any file that is there. */
 export function init(options: { json?: boolean; user?: boolean }): void {
   const here = invocation();
-  const paths = locate(here);
+  const paths = locate(here, !options.user);
   const folder = options.user
     ? paths.user
     : (paths.project ?? join(findGitRoot(here.cwd) ?? here.cwd, PROJECT_FOLDER));
@@ -23,7 +23,10 @@ export function init(options: { json?: boolean; user?: boolean }): void {
     ["models.yaml", readFileSync(paths.models)],
     ["fastpath.yaml", readFileSync(paths.fastpath)],
     ["figures.yaml", readFileSync(paths.figures)],
-    ...roleFiles.map((file): [string, Buffer] => [join("agents", basename(file)), readFileSync(file)]),
+    ...roleFiles.map((file): [string, Buffer] => [
+      join("agents", basename(file).replace(/\.yml$/, ".yaml")),
+      readFileSync(file),
+    ]),
   ]);
 
   const created: string[] = [];

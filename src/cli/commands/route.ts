@@ -10,6 +10,7 @@ interface RouteOptions {
   prompt?: string;
   json?: boolean;
   batch?: boolean;
+  plan?: boolean;
   explain?: boolean;
   dryRun?: boolean;
   validate?: boolean;
@@ -34,9 +35,14 @@ export async function route(
     if (words.length > 0 || options.prompt !== undefined) {
       throw new InputError("--batch reads its prompts from stdin; leave the prompt out");
     }
-    return (await import("./route-batch.ts")).routeBatch(router);
+    return (await import("./route-batch.ts")).routeBatch(router, Boolean(options.explain));
   }
   const prompt = await readPrompt();
+  if (options.plan) {
+    if (!prompt.trim()) throw new InputError("there is no request to plan; give one");
+    const { planFromRequest, printPlan } = await import("../plan/obtain-plan.ts");
+    return printPlan(router, await planFromRequest(router, prompt, Boolean(options.explain)), options);
+  }
   const decision = await routePrompt(router, prompt);
   if (prompt.trim()) logRoute(router, prompt, decision);
   if (options.explain || options.dryRun || router.config.options.explain)

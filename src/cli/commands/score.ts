@@ -42,7 +42,11 @@ export async function score(
 }
 
 function parseLabels(text: string, buckets: Bucket[], warn: (message: string) => void): Labels {
-  const [name = "", ...rest] = text.trim().split(/[\s,/]+/);
+  const [beforeSlash = "", ...afterSlash] = text.split("/");
+  // A bucket's own name may hold spaces.
+  const [name = "", ...rest] = findBucket(buckets, beforeSlash)
+    ? [beforeSlash, ...afterSlash.map((word) => word.trim())]
+    : text.trim().split(/[\s,/]+/);
   const bucket = findBucket(buckets, name);
   if (!bucket) {
     throw new InputError(

@@ -1,5 +1,5 @@
 import { type Config, loadConfig } from "../../config/config.ts";
-import { lintSettings } from "../../config/lint.ts";
+import { lintBlocks, lintSettings } from "../../config/lint.ts";
 import type { Invocation } from "../../config/locations.ts";
 import { readRoles } from "../../config/roles.ts";
 import { readHealth } from "../../models/health.ts";
@@ -44,6 +44,7 @@ export function inspectSettings(config: Config): { roles: number; problems: Prob
   const { paths, settings } = config;
   const { roles, problems: roleProblems } = readRoles(paths.roleFolders, settings.ladders.buckets);
   const problems = [...config.problems, ...settings.problems, ...lintSettings(config), ...roleProblems];
-  collecting(problems, () => problems.push(...readHealth(paths.health).problems));
+  const stored = collecting(problems, () => readHealth(paths.health));
+  if (stored) problems.push(...stored.problems, ...lintBlocks(config, stored.health));
   return { roles: roles.length, problems };
 }

@@ -8,11 +8,10 @@ import { logRoute } from "../../route/route-log.ts";
 import type { Router } from "../../route/router.ts";
 import { errorMessage, warnOfProblems } from "../../system/problem.ts";
 import { decodeText } from "../../system/text-file.ts";
-import { invocation, routerOf, warner } from "../session.ts";
+import { invocation, NOT_FOUND, routerOf, warner } from "../session.ts";
 import { isTerminal, readStdin } from "../stdin.ts";
 import { exitLike, launch } from "./launch.ts";
 
-const NOT_FOUND = 127;
 const warn = warner("router");
 
 /** `cursor-auto-router`: cursor-agent, with `--model` filled in. */

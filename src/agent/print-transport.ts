@@ -1,0 +1,73 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { readLines } from "../system/lines.ts";
+import { startTree } from "../system/process-tree.ts";
+import type { Program } from "../system/program.ts";
+import { diagnose } from "./failure.ts";
+import { agentEnvironment } from "./find-agent.ts";
+import { MAX_STREAM_LINE, StreamReader } from "./stream.ts";
+import type { Access, AgentOutcome, AgentRequest, Transport } from "./transport.ts";
+
+/** Leaving `--force` out does not stop edits. Only `--mode ask` does. */
+export const ACCESS_FLAGS: Record<Access, string[]> = {
+  "read-only": ["--mode", "ask", "--trust"],
+  guarded: [],
+  full: ["--force", "--sandbox", "disabled", "--approve-mcps", "--trust"],
+};
+
+/** How long an agent may tidy up after its result. Some never exit. */
+const LINGER_MS = 1000;
+const STDERR_KEPT = 16_000;
+
+export function printArguments({
+  model,
+  access,
+  args,
+}: Pick<AgentRequest, "model" | "access" | "args">): string[] {
+  const allowed =
+    access === "read-only" ? args.filter((arg) => !["-f", "--force", "--yolo"].includes(arg)) : args;
+  return ["--model", model, ...ACCESS_FLAGS[access], "--output-format", "stream-json", ...allowed, "--print"];
+}
+
+/** `cursor-agent --print`, with the prompt on stdin. */
+export function printTransport(agent: Program): Transport {
+  return { run: (request) => runInPrintMode(agent, request) };
+}
+
+async function runInPrintMode(agent: Program, request: AgentRequest): Promise<AgentOutcome> {
+  const { cwd, signal, emit } = request;
+  const args = [...agent.leadingArgs, ...printArguments(request)];
+  const tree = startTree(agent.file, args, { cwd, env: agentEnvironment(request.env, agent) });
+  tree.stdin.end(request.prompt);
+  const stop = (): void => void tree.end();
+  signal.addEventListener("abort", stop);
+  if (signal.aborted) stop();
+
+  const stream = new StreamReader(request.args.includes("--stream-partial-output"));
+  let stderr = "";
+  const readStdout = async (): Promise<void> => {
+    for await (const line of readLines(tree.stdout, MAX_STREAM_LINE)) {
+      if (stream.result) continue;
+      await emit(stream.read(line));
+      if (stream.result) void sleep(LINGER_MS, undefined, { ref: false }).then(stop);
+    }
+  };
+  const readStderr = async (): Promise<void> => {
+    for await (const { text } of readLines(tree.stderr, STDERR_KEPT)) {
+      stderr = `${stderr}${text}\n`.slice(-2 * STDERR_KEPT);
+      await emit({ type: "diagnostic", text });
+    }
+  };
+  try {
+    const [exit] = await Promise.all([tree.exited.finally(tree.end), readStdout(), readStderr()]);
+    const { result, answer, error } = stream;
+    if (result && !result.isError) return { answer, usage: result.usage, exitCode: 0 };
+    const fallback = result
+      ? "the agent reported an error"
+      : `the agent ended with no result (${exit.description})`;
+    const failure = diagnose([stderr, error, result?.text.slice(-STDERR_KEPT)].join("\n"), fallback);
+    return { failure, answer, usage: result?.usage, exitCode: exit.code };
+  } finally {
+    signal.removeEventListener("abort", stop);
+    await tree.end();
+  }
+}

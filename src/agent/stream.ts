@@ -1,0 +1,133 @@
+import type { Usage } from "../models/cost.ts";
+import { isObject, type JsonObject, parseObject } from "../system/json.ts";
+import type { Line } from "../system/lines.ts";
+import { MEBIBYTE } from "../system/text-file.ts";
+import type { AgentEvent } from "./transport.ts";
+
+export const MAX_STREAM_LINE = 8 * MEBIBYTE;
+
+export interface StreamResult {
+  isError: boolean;
+  text: string;
+  usage?: Usage;
+}
+
+const WRITING_TOOLS = ["edit", "write", "delete"];
+const REJECTIONS = ["rejected", "permissionDenied", "writePermissionDenied", "readPermissionDenied"];
+const PULSE: AgentEvent = { type: "pulse" };
+
+/** Reads `stream-json` a line at a time. It runs in the wrapper too, so it does without zod. */
+export class StreamReader {
+  chatId: string | undefined;
+  /** The last complete message. `result.text` has all the narration glued to it. */
+  answer = "";
+  error = "";
+  result: StreamResult | undefined;
+  readonly #partial: boolean;
+  readonly #openCalls = new Map<string, { action: string; path?: string }>();
+
+  /** With `--stream-partial-output`, pieces of text come first and the whole message repeats them. */
+  constructor(partial = false) {
+    this.#partial = partial;
+  }
+
+  read(line: Line): AgentEvent {
+    const event = line.tail === undefined ? parseObject(line.text) : salvage(line.text, line.tail);
+    if (!event) return line.text.trim() ? { type: "diagnostic", text: line.text.slice(0, 2000) } : PULSE;
+    if (typeof event.session_id === "string") this.chatId = event.session_id;
+    switch (event.type) {
+      case "assistant":
+        return this.#message(event);
+      case "tool_call":
+        return this.#toolCall(event);
+      case "error":
+        this.error = textOf(event.message) || textOf(event.error) || textOf(objectOf(event.error).message);
+        return { type: "diagnostic", text: this.error };
+      case "result": {
+        const isError = event.is_error === true || textOf(event.subtype).startsWith("error");
+        this.result = { isError, text: textOf(event.result), usage: usageOf(event.usage) };
+        if (this.answer || !this.result.text) return PULSE;
+        this.answer = this.result.text;
+        return { type: "text", text: this.answer };
+      }
+      default:
+        return PULSE;
+    }
+  }
+
+  #message(event: JsonObject): AgentEvent {
+    if (this.#partial && "timestamp_ms" in event && !("model_call_id" in event)) return PULSE;
+    const { content } = objectOf(event.message);
+    const text = Array.isArray(content)
+      ? content.map((part) => textOf(objectOf(part).text)).join("")
+      : textOf(content);
+    // The flag may be set out of our sight, so a plain repeat is dropped too.
+    if (!text.trim() || (text === this.answer && !("timestamp_ms" in event))) return PULSE;
+    this.answer = text;
+    return { type: "text", text };
+  }
+
+  #toolCall(event: JsonObject): AgentEvent {
+    const id = textOf(event.call_id);
+    const { tool, args, result } = describeTool(objectOf(event.tool_call));
+    const path = textOf(args.path) || undefined;
+    const target = textOf(args.command) || path || textOf(args.pattern) || textOf(args.globPattern);
+    // A rejected completion may lack its arguments.
+    const call = this.#openCalls.get(id) ?? { action: `${tool} ${target.slice(0, 500)}`.trim(), path };
+    if (event.subtype === "started") {
+      this.#openCalls.set(id, call);
+      return { type: "tool-started", id, action: call.action };
+    }
+    if (event.subtype !== "completed") return PULSE;
+    this.#openCalls.delete(id);
+    const wrote = WRITING_TOOLS.includes(tool) && "success" in result ? call.path : undefined;
+    return {
+      type: "tool-ended",
+      id,
+      action: call.action,
+      rejected: REJECTIONS.some((key) => key in result),
+      wrote,
+    };
+  }
+}
+
+function describeTool(call: JsonObject): { tool: string; args: JsonObject; result: JsonObject } {
+  const tagged = objectOf(call.tool);
+  const key =
+    textOf(tagged.case) || Object.keys(call).find((name) => name.endsWith("ToolCall") || name === "function");
+  const body = objectOf(tagged.value ?? call[key ?? ""]);
+  const tool = textOf(body.name) || (key?.replace(/ToolCall$/, "") ?? "tool");
+  return { tool, args: objectOf(body.args), result: objectOf(body.result) };
+}
+
+/** What matters of an event too long to hold: its small fields stand at its two ends. */
+function salvage(head: string, tail: string): JsonObject | undefined {
+  const ends = head.slice(0, 2000) + tail;
+  const field = (name: string): unknown =>
+    parseObject(
+      `{${new RegExp(`"${name}": ?("(?:[^"\\\\]|\\\\.)*"|true|false|\\{[^{}]*\\})`).exec(ends)?.[0]}}`,
+    )?.[name];
+  const names = ["type", "subtype", "call_id", "is_error", "usage"];
+  return field("type") ? Object.fromEntries(names.map((name) => [name, field(name)])) : undefined;
+}
+
+export function usageOf(value: unknown): Usage | undefined {
+  const usage = objectOf(value);
+  if (typeof usage.inputTokens !== "number" && typeof usage.outputTokens !== "number") return undefined;
+  const tokens = (name: keyof Usage): number =>
+    typeof usage[name] === "number" ? Math.max(0, usage[name]) : 0;
+  return {
+    inputTokens: tokens("inputTokens"),
+    outputTokens: tokens("outputTokens"),
+    cacheReadTokens: tokens("cacheReadTokens"),
+    cacheWriteTokens: tokens("cacheWriteTokens"),
+  };
+}
+
+function objectOf(value: unknown): JsonObject {
+  return isObject(value) ? value : {};
+}
+
+function textOf(value: unknown): string {
+  return typeof value === "string" ? value : "";
+}

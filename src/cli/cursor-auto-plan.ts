@@ -1,0 +1,118 @@
+import { Command, Option } from "commander";
+import { parseAgentArguments } from "../agent/arguments.ts";
+import type { OptionKey } from "../config/options.ts";
+import { PLAN_OPTIONS } from "../config/plan-options.ts";
+import { InputError } from "../system/problem.ts";
+import { addSettings, ROUTING_SETTINGS, settingFlags, withExamples } from "./command-line.ts";
+import { openRouter } from "./session.ts";
+import { readPipedText } from "./stdin.ts";
+import { VERSION } from "./version.ts";
+
+interface PlanFlags {
+  print?: string;
+  prompt?: string;
+  planFile?: string;
+  resume?: string;
+  exec?: boolean;
+  dryRun?: boolean;
+  yes?: boolean;
+  json?: boolean;
+  mermaid?: boolean;
+  explain?: boolean;
+}
+
+const NAME = "cursor-auto-plan";
+const STDIN_HINT_MS = 3000;
+
+export function planProgram(args: string[] = []): Command {
+  const program = new Command(NAME)
+    .description("Splits a request into tasks, each with its own role and model, and runs them in parallel.")
+    .usage("[options] [-- arguments for every agent]")
+    .version(VERSION)
+    .option("-p, --print <text>", "the request; piped text is added to it")
+    .option("--prompt <text>", "the same as -p")
+    .option("--plan-file <file>", "use a saved or edited plan, in JSON or YAML")
+    .addOption(
+      new Option("--resume <run-id>", "go on with a run; `last` is the newest").conflicts([
+        "planFile",
+        "print",
+        "prompt",
+      ]),
+    )
+    .option("--exec", "run the plan")
+    .option("--dry-run", "with --exec, only show the commands")
+    .option("-y, --yes", "do not ask before running a fresh plan")
+    .option("--json", "print the plan, or the result of the run, as JSON")
+    .addOption(
+      new Option("--mermaid", "print the plan as a Mermaid graph").conflicts(["json", "exec", "resume"]),
+    )
+    .option("--explain", "say how the plan and its models were chosen")
+    .allowExcessArguments()
+    .showHelpAfterError("Add --help to see the flags. Those for the agents go after `--`.")
+    .exitOverride()
+    .action((flags, command) => plan(flags, command, args));
+  addSettings(program, [...(Object.keys(PLAN_OPTIONS) as OptionKey[]), ...ROUTING_SETTINGS]);
+  return withExamples(
+    program,
+    `${NAME} --exec -p "add CSV export, with tests and docs"`,
+    `${NAME} --json -p "add CSV export" > plan.json`,
+    `${NAME} --exec --plan-file plan.json --keep-going`,
+    `${NAME} --resume last`,
+  );
+}
+
+async function plan(flags: PlanFlags, command: Command, args: string[]): Promise<void> {
+  const agentArgs = agentArguments(command.args, args);
+  const router = await openRouter(settingFlags(command), NAME);
+  const execution = { json: Boolean(flags.json), dryRun: Boolean(flags.dryRun), agentArgs };
+  if (flags.resume !== undefined)
+    return (await import("./plan/execute.ts")).resumeRun(router, flags.resume, execution);
+
+  const { planFromFile, planFromRequest, printPlan } = await import("./plan/obtain-plan.ts");
+  const typed = flags.print ?? flags.prompt;
+  const made =
+    flags.planFile === undefined
+      ? await planFromRequest(
+          router,
+          await readRequest(typed, router.warn),
+          Boolean(flags.explain),
+          agentArgs,
+        )
+      : await planFromFile(router, flags.planFile, typed);
+  if (!flags.exec) return printPlan(router, made, flags);
+  const ask = flags.planFile === undefined && !flags.yes;
+  await (await import("./plan/execute.ts")).startRun(router, made, { ...execution, ask });
+}
+
+async function readRequest(typed: string | undefined, warn: (message: string) => void): Promise<string> {
+  const hint = setTimeout(
+    () => warn("waiting for the end of stdin; add `< /dev/null` if there is none"),
+    STDIN_HINT_MS,
+  );
+  const piped = await readPipedText().finally(() => clearTimeout(hint));
+  const request = [typed, piped].filter((part) => part?.trim()).join("\n\n");
+  if (!request)
+    throw new InputError('there is no request; give one with -p "…", pipe it in, or use --plan-file');
+  return request;
+}
+
+/** Commander puts stray words and all that follows `--` in one list. */
+function agentArguments(operands: string[], args: string[]): string[] {
+  if (operands.length > 0 && args.at(-operands.length - 1) !== "--") {
+    throw new InputError(
+      `unexpected argument "${operands[0]}"; give the request with -p "…", and agent flags after --`,
+    );
+  }
+  const { flags, prompt, subcommand } = parseAgentArguments(operands);
+  if (flags.has("output-format"))
+    throw new InputError("agents must write stream-json; leave --output-format out");
+  if (flags.has("model"))
+    throw new InputError(
+      'each task has its own model; to fix one, give it "model" and "pin": true in a plan file',
+    );
+  const first = operands[0] ?? "-";
+  if (!first.startsWith("-") && (prompt || subcommand)) {
+    throw new InputError(`"${first}" after -- would replace each task's text; give the request with -p "…"`);
+  }
+  return operands;
+}

@@ -1,0 +1,71 @@
+import { resolve } from "node:path";
+import { printTransport } from "../../agent/print-transport.ts";
+import { figuresOf } from "../../models/figures.ts";
+import { agentAuthor, ollamaAuthor } from "../../plan/authors.ts";
+import type { Plan } from "../../plan/plan.ts";
+import { parsePlanFile, readPlanSource } from "../../plan/plan-file.ts";
+import { type Author, type Planning, planRequest, vocabularyOf } from "../../plan/planner.ts";
+import { resolvePlan } from "../../plan/resolve.ts";
+import { planMermaid, planText } from "../../report/plan-text.ts";
+import type { Router } from "../../route/router.ts";
+import { count } from "../../system/terminal-text.ts";
+import { coloursFor, printJson } from "../output.ts";
+import { requireAgent, say } from "../session.ts";
+import { readPipedText } from "../stdin.ts";
+import { interruptible } from "./interrupt.ts";
+import { withProgress } from "./observers.ts";
+
+/** `-` is stdin. A request given beside the file replaces the file's own. */
+export async function planFromFile(router: Router, file: string, request?: string): Promise<Plan> {
+  const source =
+    file === "-" ? { file: "stdin", text: await readPipedText() } : readPlanSource(resolve(file));
+  const vocabulary = vocabularyOf(router);
+  const draft = parsePlanFile(source, vocabulary);
+  return resolvePlan(router, { ...draft, request: request ?? draft.request }, vocabulary.roles);
+}
+
+export async function planFromRequest(
+  router: Router,
+  request: string,
+  explain: boolean,
+  agentArgs: string[] = [],
+): Promise<Plan> {
+  const { planner } = router.config.options;
+  const planWith = async (author: Author): Promise<Plan> => {
+    const planning = await withProgress(
+      `planning with ${author.name}…`,
+      planRequest(router, author, request),
+    );
+    if (explain || router.config.options.explain) explainPlanning(planning, author);
+    return planning.plan;
+  };
+  if (planner === "ollama") return planWith(ollamaAuthor(router));
+  const transport = printTransport(await requireAgent(router.config));
+  return interruptible((signal) => planWith(agentAuthor(router, transport, request, agentArgs, signal)));
+}
+
+export function showPlan(router: Router, plan: Plan, stream: NodeJS.WriteStream): void {
+  const usdOf = (model: string): number | undefined => figuresOf(router.config.settings.figures, model).usd;
+  stream.write(`${planText(plan, usdOf, coloursFor(stream))}\n`);
+}
+
+export function printPlan(
+  router: Router,
+  plan: Plan,
+  { json, mermaid }: { json?: boolean; mermaid?: boolean },
+): void {
+  if (json) printJson(plan);
+  else if (mermaid) process.stdout.write(`${planMermaid(plan)}\n`);
+  else showPlan(router, plan, process.stdout);
+  // A terminal has just shown them with the plan.
+  if (json || mermaid || !process.stdout.isTTY)
+    for (const warning of plan.warnings) router.warn(`warning: ${warning}`);
+}
+
+function explainPlanning({ plan, origin, problems, durationMs }: Planning, author: Author): void {
+  const tag = { author: "", cache: " (cache hit)", fallback: " (fallback)" }[origin];
+  const size = `${count(plan.tasks.length, "task")} in ${count(plan.waves.length, "wave")}`;
+  say("router", `planned ${size}${tag} (${durationMs}ms, ${author.name})`);
+  for (const problem of problems) say("  problem", problem);
+  for (const { id, model, resolver_note } of plan.tasks) say(`  ${id}`, `${model} — ${resolver_note}`);
+}

@@ -1,0 +1,83 @@
+import {
+  DEFAULT_LOCAL_MODEL,
+  type Option,
+  oneOf,
+  onOff,
+  positiveInteger,
+  seconds,
+  serverUrl,
+  text,
+} from "./values.ts";
+
+/** How a plan is run. A run keeps these, so that `--resume` goes on as it began. */
+export const RUN_OPTIONS = {
+  yolo: {
+    about: "let agents run any command, with no sandbox",
+    // As in the original tool, a value that is not understood is the safe one.
+    kind: { ...onOff, parse: (value: string): boolean => value === "1" },
+    fallback: true,
+    variables: ["CAP_YOLO"],
+    userOnly: true,
+  },
+  max_parallel: {
+    about: "how many tasks run at once",
+    kind: positiveInteger,
+    fallback: 3,
+    flag: "max-parallel",
+    variables: ["CAP_MAX_PARALLEL"],
+  },
+  keep_going: {
+    about: "after a failure, skip only the tasks that depend on it",
+    kind: onOff,
+    fallback: false,
+    flag: "keep-going",
+    variables: ["CAP_KEEP_GOING"],
+  },
+  task_timeout_sec: {
+    about: "the longest that one attempt may take",
+    kind: seconds,
+    fallback: 3600,
+    flag: "task-timeout",
+    variables: ["CAP_TASK_TIMEOUT_SEC"],
+  },
+  idle_timeout_sec: {
+    about: "the longest silence of an agent that is not waiting for a tool",
+    kind: seconds,
+    fallback: 600,
+    flag: "idle-timeout",
+    variables: ["CAP_IDLE_TIMEOUT_SEC"],
+  },
+} satisfies Record<string, Option<unknown>>;
+
+export const PLAN_OPTIONS = {
+  planner: {
+    about: "who writes the plan",
+    kind: oneOf("ollama", "agent"),
+    fallback: "ollama",
+    flag: "planner",
+    variables: ["ROUTER_PLANNER"],
+  },
+  planner_url: {
+    about: "the Ollama server for plans, if it is another",
+    kind: serverUrl,
+    flag: "planner-url",
+    variables: ["ROUTER_PLANNER_URL"],
+    userOnly: true,
+  },
+  planner_model: {
+    about: "the Ollama model that writes plans",
+    kind: text,
+    fallback: DEFAULT_LOCAL_MODEL,
+    flag: "planner-model",
+    variables: ["ROUTER_PLANNER_MODEL"],
+    userOnly: true,
+  },
+  planner_timeout_sec: {
+    about: "the longest wait for Ollama's plan",
+    kind: seconds,
+    fallback: 60,
+    flag: "planner-timeout",
+    variables: ["ROUTER_PLANNER_TIMEOUT_SEC"],
+  },
+  ...RUN_OPTIONS,
+} satisfies Record<string, Option<unknown>>;

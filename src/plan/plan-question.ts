@@ -1,0 +1,59 @@
+import { sampleText } from "../classify/builtin/sample.ts";
+import { describeBuckets } from "../classify/label-question.ts";
+import { EFFORTS } from "../models/labels.ts";
+import type { Question } from "../ollama/client.ts";
+import type { Vocabulary } from "./check-draft.ts";
+import { NO_ROLE } from "./model-draft.ts";
+
+/** With the instructions, the outline and the answer, this fits the context in any script. */
+const OLLAMA_REQUEST_BYTES = 9000;
+
+export function planQuestion(
+  { buckets, roles = [] }: Vocabulary,
+  outline: string,
+  request: string,
+): Question {
+  const strings = { type: "array", items: { type: "string" }, maxItems: 12 };
+  const task = {
+    id: { type: "string", maxLength: 24 },
+    description: { type: "string", minLength: 1, maxLength: 1500 },
+    bucket: { type: "string", enum: buckets.map(({ name }) => name) },
+    effort: { type: "string", enum: EFFORTS },
+    role: { type: "string", enum: [...roles.map(({ name }) => name), NO_ROLE] },
+    depends_on: strings,
+    reads: strings,
+    writes: strings,
+  };
+  return {
+    system: [
+      "Split a request into tasks for coding agents that work in parallel. Do not carry it out.",
+      "Use as few tasks as will do: one for a simple request, seldom more than six.",
+      "id: t1, t2 and so on.",
+      "description: a complete instruction that makes sense by itself.",
+      "bucket: the least demanding of these that is enough:",
+      describeBuckets(buckets),
+      "effort: normal, or high or max for a task that is hard for its bucket.",
+      `role: one of these, or ${NO_ROLE}:`,
+      ...roles.map(({ name, description }) => `- ${name}: ${description}`),
+      "depends_on: the ids of earlier tasks whose results it needs, and no others.",
+      "reads, writes: the paths that it will read and change.",
+      `Answer with JSON alone: {"summary":"one line","tasks":[{${Object.keys(task).map((key) => `"${key}":…`)}}]}`,
+    ].join("\n"),
+    prompt: `Files of the project:\n${outline || "(none)"}\n\nRequest:\n${request}`,
+    format: objectOf({
+      summary: { type: "string", maxLength: 200 },
+      tasks: { type: "array", items: objectOf(task), minItems: 1, maxItems: 12 },
+    }),
+    maxTokens: 2500,
+  };
+}
+
+/** Agents are given the whole request in any case. */
+export function clipForOllama(request: string): string {
+  const head = request.slice(0, OLLAMA_REQUEST_BYTES);
+  return sampleText(request, Math.floor((OLLAMA_REQUEST_BYTES * head.length) / Buffer.byteLength(head)));
+}
+
+function objectOf(properties: object): object {
+  return { type: "object", properties, required: Object.keys(properties) };
+}

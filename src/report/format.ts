@@ -1,0 +1,26 @@
+import type { Colors } from "picocolors/types.js";
+
+export type Colours = Colors;
+
+export function money(usd: number | null): string {
+  if (usd === null) return "?";
+  return `$${usd.toFixed(usd > 0 && usd < 0.01 ? 4 : 2)}`;
+}
+
+export function duration(ms: number): string {
+  const seconds = Math.round(ms / 1000);
+  if (seconds < 60) return `${seconds}s`;
+  const pad = (part: number): string => String(part % 60).padStart(2, "0");
+  const minutes = Math.floor(seconds / 60);
+  return minutes < 60 ? `${minutes}m${pad(seconds)}s` : `${Math.floor(minutes / 60)}h${pad(minutes)}m`;
+}
+
+export function amount(number: number): string {
+  if (number < 1000) return String(number);
+  return number < 1e6 ? `${Math.round(number / 1000)}k` : `${(number / 1e6).toFixed(1)}M`;
+}
+
+/** An argument as it would be typed at a POSIX shell. */
+export function quote(argument: string): string {
+  return /^[\w./:=@%+,-]+$/.test(argument) ? argument : `'${argument.replaceAll("'", "'\\''")}'`;
+}

@@ -1,0 +1,94 @@
+import type { Status } from "../schedule/events.ts";
+import type { Attempt, RunState, TaskState } from "../schedule/state.ts";
+
+export interface TaskResult {
+  id: string;
+  /** `waiting` and `running` occur only while the run is going. */
+  status: Status | "waiting" | "running";
+  model: string | null;
+  attempts: number;
+  cost_usd: number | null;
+  tokens: number | null;
+  duration_ms: number;
+  reason?: string;
+  files: string[];
+  rejected: string[];
+}
+
+/** A run as `--json` prints it. */
+export interface RunResult {
+  run_id: string;
+  status: RunState["status"];
+  /** Null if any attempt's cost is unknown. */
+  cost_usd: number | null;
+  /** What is known to have been spent. */
+  known_cost_usd: number;
+  tokens: number | null;
+  duration_ms: number;
+  reason?: string;
+  notices: string[];
+  tasks: TaskResult[];
+}
+
+/** `live` tells a run that is going from one whose process was killed. */
+export function runResult(
+  id: string,
+  state: RunState,
+  plannedModels: Map<string, string>,
+  live = false,
+): RunResult {
+  const killed = state.status === "running" && !live;
+  const now = live ? Date.now() : (state.lastEventAt ?? 0);
+  const tasks = [...state.tasks.values()].map((task) => taskResult(task, plannedModels.get(task.id), now));
+  const attempts = [...state.tasks.values()].flatMap((task) => task.attempts);
+  return {
+    run_id: id,
+    status: killed ? "cancelled" : state.status,
+    cost_usd: costOf(attempts),
+    known_cost_usd: rounded(state.spentUsd),
+    tokens: tokensOf(attempts),
+    duration_ms: state.activeMs + (state.status === "running" ? now - (state.lastEventAt ?? now) : 0),
+    reason: killed ? "its process was killed" : state.reason,
+    notices: state.notices,
+    tasks: tasks.map((task) =>
+      killed && ["waiting", "running"].includes(task.status) ? { ...task, status: "cancelled" } : task,
+    ),
+  };
+}
+
+function taskResult(
+  { id, status, reason, attempts }: TaskState,
+  planned: string | undefined,
+  now: number,
+): TaskResult {
+  const last = attempts.at(-1);
+  const span = (attempt: Attempt): number =>
+    (attempt.end?.at ?? (attempt === last && status === "running" ? now : attempt.startedAt)) -
+    attempt.startedAt;
+  return {
+    id,
+    status,
+    model: last?.model ?? planned ?? null,
+    attempts: attempts.length,
+    cost_usd: costOf(attempts),
+    tokens: tokensOf(attempts),
+    duration_ms: attempts.reduce((sum, attempt) => sum + span(attempt), 0),
+    reason,
+    files: last?.end?.files ?? [],
+    rejected: last?.end?.rejected ?? [],
+  };
+}
+
+function costOf(attempts: Attempt[]): number | null {
+  const costs = attempts.map(({ end }) => end?.cost_usd ?? null);
+  return costs.includes(null) ? null : rounded(costs.reduce((sum: number, cost) => sum + (cost ?? 0), 0));
+}
+
+function tokensOf(attempts: Attempt[]): number | null {
+  const counts = attempts.flatMap(({ end }) => (end?.usage ? Object.values(end.usage) : []));
+  return counts.length > 0 ? counts.reduce((sum, tokens) => sum + tokens, 0) : null;
+}
+
+function rounded(usd: number): number {
+  return Number(usd.toFixed(8));
+}

@@ -1,0 +1,73 @@
+import { count, oneLine } from "../system/terminal-text.ts";
+import { amount, type Colours, duration, money } from "./format.ts";
+import type { RunResult, TaskResult } from "./run-result.ts";
+import { table } from "./table.ts";
+
+const MAX_ROWS = 50;
+
+export function paintStatus(
+  status: string,
+  { green, red, yellow, cyan, dim }: Colours,
+): (text: string) => string {
+  return { ok: green, failed: red, cancelled: yellow, running: cyan }[status] ?? dim;
+}
+
+export function totalCost({ cost_usd, known_cost_usd }: RunResult): string {
+  if (cost_usd !== null) return money(cost_usd);
+  return known_cost_usd > 0 ? `at least ${money(known_cost_usd)}` : "cost unknown";
+}
+
+/** How a run ended, and what to type next. */
+export function summaryText(run: RunResult, folder: string, colours: Colours): string {
+  const shown =
+    run.tasks.length > MAX_ROWS
+      ? run.tasks.filter(({ status }) => status === "failed").slice(0, MAX_ROWS)
+      : run.tasks;
+  const [heading = "", ...rows] = table([
+    ["task", "status", "model", "attempts", "time", "tokens", "cost"],
+    ...shown.map(({ id, status, model, attempts, duration_ms, tokens, cost_usd }) => [
+      oneLine(id),
+      status,
+      oneLine(model ?? "-"),
+      ...(attempts > 0
+        ? [attempts, duration(duration_ms), tokens === null ? "?" : amount(tokens), money(cost_usd)]
+        : ["-", "-", "-", "-"]),
+    ]),
+  ]);
+  const done = run.tasks.filter(({ status }) => status === "ok").length;
+  const totals = [
+    `${done} of ${count(run.tasks.length, "task")} done in ${duration(run.duration_ms)}`,
+    run.tokens !== null && `${amount(run.tokens)} tokens`,
+    totalCost(run),
+  ];
+  const remarks = [...shown.flatMap(taskRemarks), ...run.notices, ...(run.reason ? [run.reason] : [])];
+  return [
+    ...(rows.length > 0
+      ? [
+          colours.dim(heading),
+          ...rows.map((row, index) => paintStatus(shown[index]?.status ?? "", colours)(row)),
+        ]
+      : []),
+    "",
+    ...remarks.map((remark) => colours.yellow(`! ${oneLine(remark)}`)),
+    colours.bold(`Run ${run.run_id} ${run.status}: ${totals.filter(Boolean).join(", ")}`),
+    `Logs: ${oneLine(folder)}`,
+    `Next: ${nextCommand(run)}`,
+  ].join("\n");
+}
+
+function taskRemarks({ id, status, reason, rejected }: TaskResult): string[] {
+  return [
+    ...(status === "failed" ? [`${id}: ${reason}`] : []),
+    ...(rejected.length > 0
+      ? [
+          `${id}: ${count(rejected.length, "tool call")} rejected, so the work may be incomplete: ${oneLine(rejected.join("; "), 200)}`,
+        ]
+      : []),
+  ];
+}
+
+function nextCommand({ run_id, status }: RunResult): string {
+  if (status === "running") return `cursor-auto runs show ${run_id}`;
+  return status === "ok" ? "git status && git diff" : `cursor-auto-plan --resume ${run_id}`;
+}

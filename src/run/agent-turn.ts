@@ -1,0 +1,94 @@
+import type { Access, AgentEvent, AgentOutcome } from "../agent/transport.ts";
+import { findRole } from "../plan/check-draft.ts";
+import { normalisePath } from "../plan/paths.ts";
+import type { Task } from "../plan/plan.ts";
+import { activityText } from "../report/activity.ts";
+import type { Failure } from "../schedule/events.ts";
+import { timerDelay } from "../system/time.ts";
+import type { RunContext, RunRequest } from "./run-context.ts";
+import type { TaskLog } from "./task-log.ts";
+
+export interface Turn {
+  task: Task;
+  model: string;
+  prompt: string;
+  cwd: string;
+  log: TaskLog;
+}
+
+export interface TurnOutcome extends Omit<AgentOutcome, "failure"> {
+  failure?: Failure;
+  /** The agent said or did something, so tokens were spent. */
+  worked: boolean;
+  wrote: string[];
+  rejected: string[];
+}
+
+export const CANCELLED: Failure = { kind: "cancelled", message: "the run was stopped" };
+
+const MAX_LISTED = 1000;
+
+export function accessOf({ roles, router }: Pick<RunRequest, "roles" | "router">, task: Task): Access {
+  if (findRole(roles, task.role)?.readOnly) return "read-only";
+  return router.config.options.yolo ? "full" : "guarded";
+}
+
+/** Has an agent work on a task, within the time limits, whatever the transport. */
+export async function agentTurn(
+  context: RunContext,
+  { task, model, prompt, cwd, log }: Turn,
+): Promise<TurnOutcome> {
+  const { task_timeout_sec, idle_timeout_sec } = context.router.config.options;
+  const limits = new AbortController();
+  const openTools = new Set<string>();
+  const wrote = new Set<string>();
+  const rejected: string[] = [];
+  let worked = false;
+  let heldBack = 0;
+  const total = setTimeout(
+    () => limits.abort(`timed out after ${task_timeout_sec} s; raise --task-timeout`),
+    timerDelay(task_timeout_sec),
+  );
+  const idle = setTimeout(() => {
+    // A long build is no hang, and neither is waiting for our own reader.
+    if (openTools.size > 0 || heldBack > 0) idle.refresh();
+    else limits.abort(`idle for ${idle_timeout_sec} s; raise --idle-timeout`);
+  }, timerDelay(idle_timeout_sec));
+
+  const emit = (event: AgentEvent): Promise<void> | undefined => {
+    idle.refresh();
+    if (event.type === "pulse") return undefined;
+    worked ||= event.type !== "diagnostic";
+    if (event.type === "tool-started") openTools.add(event.id);
+    if (event.type === "tool-ended") {
+      openTools.delete(event.id);
+      if (event.wrote && wrote.size < MAX_LISTED) wrote.add(normalisePath(event.wrote, cwd));
+      if (event.rejected && rejected.length < MAX_LISTED) rejected.push(event.action);
+    }
+    const text = activityText(event);
+    if (text !== undefined) log.write(text);
+    const wait = context.observer.activity(task.id, event);
+    if (wait) heldBack++;
+    return wait?.finally(() => heldBack--);
+  };
+
+  try {
+    const outcome = await context.transport.run({
+      prompt,
+      model,
+      cwd,
+      env: { ...context.env, CURSOR_AUTO_TASK: task.id },
+      access: accessOf(context, task),
+      args: context.agentArgs,
+      signal: AbortSignal.any([context.signal, limits.signal]),
+      emit,
+    });
+    let failure: Failure | undefined = outcome.failure;
+    if (failure && limits.signal.aborted) failure = { kind: "timeout", message: limits.signal.reason };
+    if (failure && context.signal.aborted) failure = CANCELLED;
+    return { ...outcome, failure, worked, wrote: [...wrote], rejected };
+  } finally {
+    clearTimeout(total);
+    clearTimeout(idle);
+  }
+}

@@ -1,0 +1,43 @@
+import type { LoggedEvent, RunEvent } from "../schedule/events.ts";
+import { applyEvent, initialState, type RunState } from "../schedule/state.ts";
+import { parseObject } from "../system/json.ts";
+import { appendPrivately } from "../system/private-file.ts";
+import { InputError } from "../system/problem.ts";
+import { redact } from "../system/redact.ts";
+import { MEBIBYTE, readTextFile } from "../system/text-file.ts";
+import type { RunFolder } from "./run-folder.ts";
+
+const MAX_LOG_BYTES = 256 * MEBIBYTE;
+const PROSE_KEYS = ["message", "reason", "rejected"];
+
+/** A line that a crash cut short is passed over: what it was to record is simply done again. */
+export function readState(folder: RunFolder): RunState {
+  const state = initialState(folder.taskIds());
+  for (const [index, line] of (readTextFile(folder.eventsFile, MAX_LOG_BYTES) ?? "").split("\n").entries()) {
+    const event = parseObject(line);
+    if (!event) continue;
+    if (event.v !== 1) {
+      throw new InputError({
+        source: folder.eventsFile,
+        line: index + 1,
+        message: "is from a later release; update cursor-auto-model",
+      });
+    }
+    applyEvent(state, event as LoggedEvent);
+  }
+  return state;
+}
+
+export function appendEvent(folder: RunFolder, event: RunEvent): LoggedEvent {
+  const logged: LoggedEvent = { v: 1, at: Date.now(), ...event };
+  const line = JSON.stringify(logged, (key, value) => {
+    if (!PROSE_KEYS.includes(key) || value === undefined) return value;
+    return Array.isArray(value) ? value.map(redact) : redact(value);
+  });
+  // A resume begins on a fresh line, in case the last one was cut short.
+  const afterCut =
+    event.type === "run-started" &&
+    /[^\n]$/.test(readTextFile(folder.eventsFile, MAX_LOG_BYTES)?.slice(-1) ?? "");
+  appendPrivately(folder.eventsFile, `${afterCut ? "\n" : ""}${line}\n`);
+  return logged;
+}

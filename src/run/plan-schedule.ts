@@ -1,0 +1,44 @@
+import { remainingPath } from "../plan/graph.ts";
+import { mayOverlap, pathMatcher, pathSet } from "../plan/paths.ts";
+import type { Task } from "../plan/plan.ts";
+import type { Schedule } from "../schedule/scheduler.ts";
+import { accessOf } from "./agent-turn.ts";
+import type { RunRequest } from "./run-context.ts";
+
+type Setting = Pick<RunRequest, "plan" | "roles" | "router">;
+
+export function writersOf(setting: Setting): Task[] {
+  return setting.plan.tasks.filter((task) => accessOf(setting, task) !== "read-only");
+}
+
+export function scheduleOf(setting: Setting, isolated: boolean): Schedule {
+  const { options, invocation } = setting.router.config;
+  const lengths = remainingPath(setting.plan.tasks);
+  // In a shared folder, a task that declares no writes may write anywhere.
+  const undeclared = isolated ? [] : ["."];
+  const writes = new Map(
+    writersOf(setting).map((task) => [
+      task.id,
+      pathSet(task.writes.length > 0 ? task.writes : undeclared, invocation.cwd),
+    ]),
+  );
+  return {
+    tasks: setting.plan.tasks.toSorted((a, b) => (lengths.get(b.id) ?? 0) - (lengths.get(a.id) ?? 0)),
+    maxParallel: options.max_parallel,
+    keepGoing: options.keep_going,
+    clash: (a, b) => mayOverlap(writes.get(a) ?? [], writes.get(b) ?? []),
+  };
+}
+
+/** In a shared folder, a change is put down to the task that declared it, else to any writer then at work. */
+export function attribution(setting: Setting): (task: Task, file: string) => boolean {
+  const { cwd } = setting.router.config.invocation;
+  const writers = writersOf(setting);
+  const declares = new Map(writers.map((task) => [task, pathMatcher(task.writes, cwd)]));
+  const declaredByAny = pathMatcher(
+    writers.flatMap(({ writes }) => writes),
+    cwd,
+  );
+  return (task, file) =>
+    declares.has(task) && (task.writes.length === 0 || declares.get(task)?.(file) || !declaredByAny(file));
+}

@@ -1,0 +1,37 @@
+import type { AgentEvent, Transport } from "../agent/transport.ts";
+import type { Role } from "../config/roles.ts";
+import type { Plan } from "../plan/plan.ts";
+import type { Router } from "../route/router.ts";
+import type { LoggedEvent, RunEvent } from "../schedule/events.ts";
+import type { RunState } from "../schedule/state.ts";
+import type { Environment } from "../system/program.ts";
+import type { Workspaces } from "../workspace/workspace.ts";
+import type { RunFolder } from "./run-folder.ts";
+
+/** Whoever shows a run. The run itself prints nothing. */
+export interface Observer {
+  event(event: LoggedEvent, state: RunState): void;
+  /** A promise in return holds the agent back until its output has been taken. */
+  activity(task: string, event: AgentEvent): Promise<void> | undefined;
+}
+
+/** What it takes to start or resume a run. */
+export interface RunRequest {
+  router: Router;
+  folder: RunFolder;
+  plan: Plan;
+  roles: Role[] | undefined;
+  transport: Transport;
+  observer: Observer;
+  /** Stops the run, leaving it ready to resume. */
+  signal: AbortSignal;
+}
+
+export interface RunContext extends RunRequest {
+  state: RunState;
+  workspaces: Workspaces;
+  agentArgs: string[];
+  /** For every process of the run. */
+  env: Environment;
+  record(event: RunEvent): void;
+}

@@ -1,0 +1,143 @@
+import { randomUUID } from "node:crypto";
+import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { z } from "zod";
+import type { OptionTexts } from "../config/options.ts";
+import { MAX_PLAN_BYTES, type Plan } from "../plan/plan.ts";
+import { sha256 } from "../system/digest.ts";
+import { readJsonFile } from "../system/json.ts";
+import { replaceFile } from "../system/private-file.ts";
+import { errorCode, InputError } from "../system/problem.ts";
+import { suggest } from "../system/suggest.ts";
+import { statIfPresent } from "../system/text-file.ts";
+
+export const RUNS_FOLDER = ".cursor-auto-plan";
+
+/** How a run was started. It may hold secrets, so it is kept out of the event log. */
+export interface RunSettings {
+  version: 1;
+  /** Inherited by every process of the run. */
+  mark: string;
+  options: OptionTexts;
+  agent_args: string[];
+}
+
+const settingsSchema = z.object({
+  version: z.literal(1),
+  mark: z.uuid(),
+  options: z.record(z.string(), z.string()),
+  agent_args: z.array(z.string()),
+});
+
+/** The files of one run. */
+export class RunFolder {
+  readonly id: string;
+  readonly path: string;
+  readonly planFile: string;
+  readonly eventsFile: string;
+  readonly lockFile: string;
+  #twins: Set<string> | undefined;
+
+  constructor(cwd: string, id: string) {
+    this.id = id;
+    this.path = join(cwd, RUNS_FOLDER, id);
+    this.planFile = join(this.path, "plan.json");
+    this.eventsFile = join(this.path, "events.jsonl");
+    this.lockFile = join(this.path, "lock");
+  }
+
+  static create(cwd: string, plan: Plan, options: OptionTexts, agentArgs: string[]): RunFolder {
+    const local = new Date(Date.now() - new Date().getTimezoneOffset() * 60_000).toISOString();
+    const id = `${local.slice(0, 19).replace(/[-:]/g, "").replace("T", "-")}-${process.pid}`;
+    let folder = new RunFolder(cwd, id);
+    for (let again = 2; statIfPresent(folder.path); again++) folder = new RunFolder(cwd, `${id}-${again}`);
+    try {
+      mkdirSync(folder.path, { recursive: true, mode: 0o700 });
+      writeFileSync(join(cwd, RUNS_FOLDER, ".gitignore"), "*\n", { flag: "wx" });
+    } catch (error) {
+      if (errorCode(error) !== "EEXIST") throw error;
+    }
+    folder.saveSettings({ version: 1, mark: randomUUID(), options, agent_args: agentArgs });
+    replaceFile(folder.planFile, `${JSON.stringify(plan, null, 2)}\n`);
+    return folder;
+  }
+
+  /** Oldest first. */
+  static list(cwd: string): RunFolder[] {
+    const root = join(cwd, RUNS_FOLDER);
+    const entries = statIfPresent(root) ? readdirSync(root, { withFileTypes: true }) : [];
+    return entries
+      .filter((entry) => entry.isDirectory() && /^[\w-]+$/.test(entry.name))
+      .map(({ name }) => new RunFolder(cwd, name))
+      .filter(({ planFile }) => statIfPresent(planFile))
+      .sort((a, b) => a.id.localeCompare(b.id, "en", { numeric: true }));
+  }
+
+  /** `last` is the newest run. */
+  static find(cwd: string, id: string): RunFolder {
+    const runs = RunFolder.list(cwd);
+    const found = id === "last" ? runs.at(-1) : runs.find((run) => run.id === id);
+    if (found) return found;
+    const hint =
+      runs.length > 0
+        ? suggest(
+            id,
+            runs.slice(-5).map((run) => run.id),
+          )
+        : "go to the folder where it was started";
+    throw new InputError(`there is no run "${id}" in ${join(cwd, RUNS_FOLDER)}; ${hint}`);
+  }
+
+  /** Undefined for a run of the original tool, which kept no state. */
+  readSettings(): RunSettings | undefined {
+    const file = join(this.path, "run.json");
+    const stored = readJsonFile(file);
+    const settings = settingsSchema.safeParse(stored).data;
+    if (stored && !settings)
+      throw new InputError({
+        source: file,
+        message: "is damaged, or from a later release; update cursor-auto-model",
+      });
+    return settings;
+  }
+
+  saveSettings(settings: RunSettings): void {
+    replaceFile(join(this.path, "run.json"), `${JSON.stringify(settings, null, 2)}\n`);
+  }
+
+  logOf(taskId: string): string {
+    return join(this.path, `${this.nameOf(taskId)}.log`);
+  }
+
+  answerOf(taskId: string): string {
+    return join(this.path, `${this.nameOf(taskId)}.answer.md`);
+  }
+
+  /** Ids that differ only in letter case share a file on some systems, so all but the first get a digest. */
+  nameOf(taskId: string): string {
+    this.#twins ??= caseTwins(this.taskIds());
+    return safeName(taskId, this.#twins.has(taskId));
+  }
+
+  taskIds(): string[] {
+    return (
+      storedPlanSchema
+        .safeParse(readJsonFile(this.planFile, MAX_PLAN_BYTES))
+        .data?.tasks.map(({ id }) => id) ?? []
+    );
+  }
+}
+
+const storedPlanSchema = z.object({ tasks: z.array(z.object({ id: z.string() })) });
+
+function caseTwins(ids: string[]): Set<string> {
+  const first = new Map(ids.toReversed().map((id) => [id.toLowerCase(), id]));
+  return new Set(ids.filter((id) => first.get(id.toLowerCase()) !== id));
+}
+
+/** A name for a task that is one of a kind, and fit for a file or a git ref on any system. */
+function safeName(taskId: string, isTwin: boolean): string {
+  const plain =
+    !isTwin && /^[a-z0-9][\w-]*$/i.test(taskId) && !/^(combined|con|prn|aux|nul|com\d|lpt\d)$/i.test(taskId);
+  return plain ? taskId : `${taskId.replace(/[^a-z0-9]+/gi, "_").slice(0, 40)}.${sha256(taskId).slice(0, 8)}`;
+}

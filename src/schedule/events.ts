@@ -1,0 +1,38 @@
+import type { AgentFailureKind } from "../agent/failure.ts";
+import type { Usage } from "../models/cost.ts";
+
+export type Status = "ok" | "failed" | "skipped" | "cancelled";
+
+export type FailureKind = AgentFailureKind | "cancelled" | "workspace";
+
+export interface Failure {
+  kind: FailureKind;
+  message: string;
+}
+
+export interface AttemptEnded {
+  type: "attempt-ended";
+  task: string;
+  /** Absent when the task is done. */
+  failure?: Failure;
+  usage?: Usage;
+  /** Null when unknown. */
+  cost_usd: number | null;
+  files?: string[];
+  /** Tool calls that the agent was not allowed, though it calls such a run a success. */
+  rejected?: string[];
+  exit_code?: number;
+}
+
+/** One line of a run's event log. The log alone tells the state of a run. */
+export type RunEvent =
+  /** Also at each resume. */
+  | { type: "run-started" }
+  | { type: "attempt-started"; task: string; model: string }
+  | AttemptEnded
+  /** A task that succeeds ends with its attempt, so that no crash can fall between the two. */
+  | { type: "task-ended"; task: string; status: Exclude<Status, "ok">; reason: string }
+  | { type: "notice"; task?: string; message: string }
+  | { type: "run-ended"; status: Exclude<Status, "skipped">; reason?: string };
+
+export type LoggedEvent = RunEvent & { v: 1; at: number };

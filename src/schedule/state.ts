@@ -1,0 +1,83 @@
+import type { AttemptEnded, LoggedEvent, Status } from "./events.ts";
+
+export interface Attempt {
+  model: string;
+  startedAt: number;
+  /** Absent while it runs, and for ever if its process was killed. */
+  end?: AttemptEnded & { at: number };
+}
+
+export interface TaskState {
+  id: string;
+  status: Status | "waiting" | "running";
+  reason?: string;
+  attempts: Attempt[];
+  /** How many of the attempts were made before the last resume. They count against no limit. */
+  earlierAttempts: number;
+}
+
+export interface RunState {
+  status: Exclude<Status, "skipped"> | "planned" | "running";
+  reason?: string;
+  startedAt?: number;
+  lastEventAt?: number;
+  /** Time spent running, without the gaps before each resume. */
+  activeMs: number;
+  tasks: Map<string, TaskState>;
+  /** The costs that are known. */
+  spentUsd: number;
+  notices: string[];
+}
+
+export function initialState(ids: string[]): RunState {
+  const tasks = ids.map((id): TaskState => ({ id, status: "waiting", attempts: [], earlierAttempts: 0 }));
+  return {
+    status: "planned",
+    activeMs: 0,
+    tasks: new Map(tasks.map((task) => [task.id, task])),
+    spentUsd: 0,
+    notices: [],
+  };
+}
+
+/** One step of the fold. It changes `state` in place, so that a step costs the same in a plan of any size. */
+export function applyEvent(state: RunState, event: LoggedEvent): RunState {
+  if (event.type !== "run-started") state.activeMs += event.at - (state.lastEventAt ?? event.at);
+  state.startedAt ??= event.at;
+  state.lastEventAt = event.at;
+  const task = "task" in event && event.task !== undefined ? state.tasks.get(event.task) : undefined;
+  switch (event.type) {
+    case "run-started":
+      Object.assign(state, { status: "running", reason: undefined, notices: [] });
+      for (const unfinished of state.tasks.values()) {
+        if (unfinished.status === "ok") continue;
+        Object.assign(unfinished, {
+          status: "waiting",
+          reason: undefined,
+          earlierAttempts: unfinished.attempts.length,
+        });
+      }
+      break;
+    case "attempt-started":
+      if (task) task.status = "running";
+      task?.attempts.push({ model: event.model, startedAt: event.at });
+      break;
+    case "attempt-ended": {
+      const attempt = task?.attempts.at(-1);
+      if (attempt) attempt.end = event;
+      if (task && !event.failure) task.status = "ok";
+      state.spentUsd += event.cost_usd ?? 0;
+      break;
+    }
+    case "task-ended":
+      if (task) Object.assign(task, { status: event.status, reason: event.reason });
+      break;
+    case "notice":
+      state.notices.push(task ? `${task.id}: ${event.message}` : event.message);
+      break;
+    case "run-ended":
+      Object.assign(state, { status: event.status, reason: event.reason });
+      break;
+  }
+  return state;
+}

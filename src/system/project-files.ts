@@ -1,0 +1,77 @@
+import { lstatSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { Git, splitNul } from "./git.ts";
+import type { Environment } from "./program.ts";
+
+const MAX_WALKED = 20_000;
+const NOT_WALKED = [".git", "node_modules", ".cursor-auto-plan"];
+
+/** The files below a folder, with forward slashes: what git does not ignore, or outside git the nearest ones. */
+export async function listProjectFiles(cwd: string, env: Environment): Promise<string[]> {
+  const listed = await new Git(cwd, env).query([
+    "ls-files",
+    "-z",
+    "--cached",
+    "--others",
+    "--exclude-standard",
+  ]);
+  return listed ? [...new Set(splitNul(listed))] : walk(cwd);
+}
+
+/** What git ignores. A wholly ignored folder is one entry. */
+export async function listIgnored(git: Git): Promise<string[]> {
+  const listed = await git.query([
+    "ls-files",
+    "-z",
+    "--others",
+    "--ignored",
+    "--exclude-standard",
+    "--directory",
+  ]);
+  return splitNul(listed ?? "").filter(
+    (path) => !NOT_WALKED.some((name) => `/${path}`.includes(`/${name}/`)),
+  );
+}
+
+/** What can be told of each file without reading it. */
+export type Stamps = Map<string, string>;
+
+export function stampFiles(cwd: string, paths: string[]): Stamps {
+  const stamps: Stamps = new Map();
+  const files = paths.flatMap((path) =>
+    path.endsWith("/") ? walk(join(cwd, path)).map((name) => path + name) : [path],
+  );
+  for (const path of files) {
+    try {
+      const { size, mtimeMs, mode, ino } = lstatSync(join(cwd, path));
+      stamps.set(path, `${size} ${mtimeMs} ${mode} ${ino}`);
+    } catch {
+      // Deleted, which shows as a missing stamp.
+    }
+  }
+  return stamps;
+}
+
+export function changedFiles(before: Stamps, after: Stamps): string[] {
+  return [...new Set([...before.keys(), ...after.keys()])]
+    .filter((path) => before.get(path) !== after.get(path))
+    .sort();
+}
+
+function walk(root: string): string[] {
+  const files: string[] = [];
+  const folders = [""];
+  for (const folder of folders) {
+    if (files.length + folders.length > MAX_WALKED) break;
+    try {
+      for (const entry of readdirSync(join(root, folder), { withFileTypes: true })) {
+        if (NOT_WALKED.includes(entry.name)) continue;
+        if (entry.isDirectory()) folders.push(`${folder}${entry.name}/`);
+        else files.push(folder + entry.name);
+      }
+    } catch {
+      // A folder that we may not read is no part of the project.
+    }
+  }
+  return files;
+}

@@ -1,0 +1,41 @@
+import { execaSync } from "execa";
+
+/** A cheap task that writes a file of its own. */
+export const task = (id, depends_on = [], fields = {}) => ({
+  id,
+  description: `do ${id}`,
+  bucket: "simple_code_edit",
+  depends_on,
+  writes: [`${id}.txt`],
+  ...fields,
+});
+
+/** Starts `--exec --json` on these tasks, or on a whole plan. */
+export function startPlan(box, plan, flags = [], options = {}) {
+  const file = box.write("../plan.json", Array.isArray(plan) ? { tasks: plan } : plan);
+  return box.plan(["--exec", "--json", "--plan-file", file, ...flags], options);
+}
+
+/** The JSON result of a run, with each task also under its id. */
+export async function resultOf(process) {
+  const { stdout, stderr, exitCode } = await process;
+  const result = stdout ? JSON.parse(stdout) : { tasks: [] };
+  const byId = (pick) => Object.fromEntries(result.tasks.map((entry) => [entry.id, pick(entry)]));
+  return {
+    ...result,
+    stderr,
+    exitCode,
+    task: byId((entry) => entry),
+    statuses: byId(({ status }) => status),
+  };
+}
+
+export const runPlan = (...args) => resultOf(startPlan(...args));
+export const resume = (box, flags = [], options = {}) =>
+  resultOf(box.plan(["--resume", "last", "--json", ...flags], options));
+
+/** A zombie counts as ended: nothing may be there to reap it. */
+export function isAlive(pid) {
+  const { stdout } = execaSync("ps", ["-o", "state=", "-p", String(pid)], { reject: false });
+  return /^[^Z\s]/.test(stdout.trim());
+}
