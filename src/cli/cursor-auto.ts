@@ -5,6 +5,7 @@ import {
   ROUTING_SETTINGS,
   runProgram,
   settingFlags,
+  subcommand,
   withExamples,
 } from "./command-line.ts";
 import { VERSION } from "./version.ts";
@@ -18,16 +19,12 @@ export function cursorAutoProgram(): Command {
     .enablePositionalOptions()
     .exitOverride();
   withExamples(program, 'cursor-auto route --explain "why does the build hang?"', "cursor-auto help route");
-  const subcommand = (usage: string, about: string, ...examples: string[]): Command =>
-    withExamples(program.command(usage).description(about), ...examples).option(
-      "--json",
-      "print the result as JSON",
-    );
   const withSettings = (command: Command): Command =>
     addSettings(command, [...ROUTING_SETTINGS, "planner_url", "planner_model", "planner_timeout_sec"]);
 
   withSettings(
     subcommand(
+      program,
       "route [prompt...]",
       "print the model for a prompt",
       'cursor-auto route --explain "add a --quiet flag"',
@@ -46,6 +43,7 @@ export function cursorAutoProgram(): Command {
 
   withSettings(
     subcommand(
+      program,
       "score <labels...>",
       "show how a ladder's models score",
       "cursor-auto score coding_hard/normal/high",
@@ -54,12 +52,14 @@ export function cursorAutoProgram(): Command {
     (await import("./commands/score.ts")).score(words.join(" "), options, settingFlags(command)),
   );
 
-  withSettings(subcommand("validate", "report every problem in the settings", "cursor-auto validate")).action(
-    async (options, command) =>
-      (await import("./commands/validate.ts")).validate(options, settingFlags(command)),
+  withSettings(
+    subcommand(program, "validate", "report every problem in the settings", "cursor-auto validate"),
+  ).action(async (options, command) =>
+    (await import("./commands/validate.ts")).validate(options, settingFlags(command)),
   );
 
   subcommand(
+    program,
     "init",
     "put editable copies of the settings in .cursor-auto/",
     "cursor-auto init",
@@ -69,6 +69,7 @@ export function cursorAutoProgram(): Command {
     .action(async (options) => (await import("./commands/init.ts")).init(options));
 
   subcommand(
+    program,
     "runs [list|show|clean] [run-id...]",
     "list, show or remove this folder's runs",
     "cursor-auto runs show last",
