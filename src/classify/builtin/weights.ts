@@ -1,50 +1,50 @@
 import { openSync, readSync } from "node:fs";
-import { hash } from "./hash.ts";
+import { openTable, type Read, type Table, type TableLayout } from "./table.ts";
 
-export const HEADER_BYTES = 1024;
+const SIGNATURE = '{"format":"cursor-auto-classifier/1"';
+const HEADER_BYTES = 2048;
 
-export interface Header {
+/** What turns scores into an answer. */
+export interface DecisionRule {
   buckets: string[];
-  dimensions: number;
-  words: number;
-  cues: number;
+  /** By tier, then bucket: the score of that pair before any evidence. */
+  pairScores: number[][];
+  /** The chances that tiers 0 and 2 need, and the chance of tier 2 that rules out tier 0. */
+  thresholds: { easy: number; hard: number; maybeHard: number };
 }
 
-export function openWeights(file: string) {
-  const descriptor = openSync(file, "r");
-  let position = 0;
-  const read = (bytes: number, at: number): ArrayBuffer => {
-    const view = new Uint8Array(bytes);
-    if (readSync(descriptor, view, 0, bytes, at) < bytes) throw new Error(`${file} is cut short`);
-    return view.buffer;
+/** The JSON that opens the file. `training/weights_file.py` writes it. */
+interface Header extends DecisionRule {
+  meanings: TableLayout;
+  cues: TableLayout;
+}
+
+export interface Weights {
+  rule: DecisionRule;
+  /** For each word or other cue, what it adds to the scores of the three tiers, then of the buckets. */
+  cues: Table;
+  /** For each word, its meaning. Rare words have longer vectors, so they count for more. */
+  meanings(): Table;
+}
+
+export function openWeights(path: string): Weights {
+  const descriptor = openSync(path, "r");
+  const damaged = (): Error => new Error(`${path} is damaged or from another version; reinstall the package`);
+  const read: Read = (target, position) => {
+    if (readSync(descriptor, target, 0, target.byteLength, position) < target.byteLength) throw damaged();
   };
-  const next = (bytes: number): ArrayBuffer => {
-    position += bytes;
-    return read(bytes, position - bytes);
-  };
-  const header: Header = JSON.parse(Buffer.from(next(HEADER_BYTES)).toString());
-  const outputs = 3 + header.buckets.length;
-  const dense = new Float32Array(next(4 * outputs * (header.dimensions + 1)));
-  const table = (count: number, rowBytes: number) => {
-    const keys = new Int32Array(next(4 * count));
-    const start = position;
-    position += count * rowBytes;
-    return (key: string): ArrayBuffer | undefined => {
-      const wanted = hash(key);
-      let low = 0;
-      let high = count;
-      while (low < high) {
-        const middle = (low + high) >> 1;
-        if ((keys[middle] as number) < wanted) low = middle + 1;
-        else high = middle;
-      }
-      return keys[low] === wanted ? read(rowBytes, start + low * rowBytes) : undefined;
-    };
-  };
+
+  const bytes = Buffer.allocUnsafe(HEADER_BYTES);
+  read(bytes, 0);
+  const json = bytes.toString();
+  if (!json.startsWith(SIGNATURE)) throw damaged();
+  const header: Header = JSON.parse(json);
+
+  let meanings: Table | undefined;
   return {
-    ...header,
-    dense,
-    meaning: table(header.words, header.dimensions),
-    cue: table(header.cues, 4 * outputs),
+    rule: header,
+    // Its keys end the file, so a file that was cut short fails here and not in a later call.
+    cues: openTable(read, header.cues),
+    meanings: () => (meanings ??= openTable(read, header.meanings)),
   };
 }

@@ -1,0 +1,97 @@
+"""Ties the weights of related cues together.
+
+The fit learns weights for traits: being a certain cue, having a certain stem, lying along a
+dimension of meaning. A cue's weights are the sum over its traits, so a word that the corpus never
+uses still gets weights from its stem and meaning, and the run time needs one look-up for it.
+"""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import LinearOperator
+
+from bridge import Cues
+from meanings import Meanings
+from vocabulary import FIRST_UNSPACED_LETTER
+
+MAX_OTHER_CUES = 24_000
+MIN_PROMPTS = 2
+STEM_CHARS = 5
+
+# A wider spread lets weights of that kind grow further under the one penalty.
+SPREAD = {"word": 1.75, "stem": 1.75, "meaning": 2.5, "pair": 1.75, "ask": 1.2, "pasted": 0.7, "size": 0.5}
+
+
+@dataclass(frozen=True)
+class Traits:
+    """A row for each cue in both matrices."""
+
+    named: sparse.csr_array
+    meaning: np.ndarray
+
+    def cue_weights(self, trait_weights: np.ndarray) -> np.ndarray:
+        split = self.named.shape[1]
+        return self.named @ trait_weights[:split] + self.meaning @ trait_weights[split:]
+
+    def of_prompts(self, strengths: sparse.csr_array) -> LinearOperator:
+        """A row for each prompt. The dense half stays apart, which makes products much faster."""
+        named, meaning = strengths @ self.named, strengths @ self.meaning
+        forward = Traits(named, meaning).cue_weights
+
+        def backward(errors: np.ndarray) -> np.ndarray:
+            return np.concatenate([named.T @ errors, meaning.T @ errors])
+
+        shape = (named.shape[0], named.shape[1] + meaning.shape[1])
+        return LinearOperator(shape, forward, backward, forward, np.float32, backward)
+
+
+def describe_cues(prompts: list[Cues], meanings: Meanings) -> tuple[list[str], Traits]:
+    """The cues that get weights, beginning with the whole vocabulary, and their traits."""
+    uses = Counter(cue for cues in prompts for cue in cues)
+    # Any other word would join the run time's vocabulary, and change how it splits text.
+    known = set(meanings.words)
+    others = [
+        cue
+        for cue, count in uses.most_common()
+        if count >= MIN_PROMPTS and cue not in known and (":" in cue or len(cue) == 1)
+    ]
+    cues = meanings.words + others[:MAX_OTHER_CUES]
+
+    named = [_named_traits(cue, uses[cue], len(prompts), meanings.translations) for cue in cues]
+    trait_uses = Counter()
+    for cue, traits in zip(cues, named):
+        trait_uses.update(dict.fromkeys(traits, uses[cue]))
+    names = [trait for trait, count in trait_uses.items() if count >= MIN_PROMPTS]
+
+    meaning = np.zeros((len(cues), meanings.vectors.shape[1]), np.float32)
+    meaning[: len(meanings.words)] = SPREAD["meaning"] * meanings.rarity[:, None] * meanings.vectors
+    return cues, Traits(strengths_matrix(named, names), meaning)
+
+
+def _named_traits(cue: str, uses: int, prompt_count: int, translations: dict[str, str]) -> Cues:
+    kind, detail = cue.split(":", 1) if ":" in cue else ("word", cue)
+    # Common words mostly tell one writer from another, so they are held back.
+    rarity = 1.0 if kind == "size" else min(1.2, 0.2 + np.log(prompt_count / (uses + 1)) / 5)
+    traits = {cue: SPREAD[kind] * rarity}
+    if kind == "word":
+        stems = list(cue) if cue >= FIRST_UNSPACED_LETTER else [cue[:STEM_CHARS]]
+        traits |= {f"stem:{stem}": SPREAD["stem"] * rarity / len(stems) ** 0.5 for stem in stems}
+    # A foreign word shares in what its English translation learns, for which there are more examples.
+    if english := translations.get(detail):
+        shared = [english, f"stem:{english[:STEM_CHARS]}"] if kind == "word" else [f"{kind}:{english}"]
+        traits |= dict.fromkeys(shared, traits[cue])
+    return traits
+
+
+def strengths_matrix(rows: list[Cues], names: list[str]) -> sparse.csr_array:
+    column_of = {name: column for column, name in enumerate(names)}
+    cells = [
+        (strength, row, column_of[name])
+        for row, strengths in enumerate(rows)
+        for name, strength in strengths.items()
+        if name in column_of
+    ]
+    strengths, *places = zip(*cells)
+    return sparse.csr_array((strengths, tuple(places)), shape=(len(rows), len(names)), dtype=np.float32)
