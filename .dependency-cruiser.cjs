@@ -23,6 +23,8 @@ const MAY_IMPORT = {
     "workspace",
     "report",
   ],
+  gate: ["system", "config", "plan", "report", "run"],
+  doctor: ["system", "config", "agent", "ollama", "gate"],
 };
 
 const onlyUserOf = (library, folder) => ({

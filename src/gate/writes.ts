@@ -1,0 +1,40 @@
+import { lstatSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { InputError } from "../system/problem.ts";
+import { stampFiles } from "../system/project-files.ts";
+import { statIfPresent } from "../system/text-file.ts";
+import { realPath } from "./real-path.ts";
+import { shellWrites } from "./shell-writes.ts";
+import type { ToolCall } from "./tool-call.ts";
+import type { Target } from "./writing-commands.ts";
+
+export interface Write {
+  /** The file that would change. */
+  file: string;
+  /** The names by which it was reached, since a forbidden one may be a link. */
+  aliases: string[];
+}
+
+export function writesOf(call: ToolCall, home: string): Write[] {
+  return targetsOf(call, home).flatMap(({ path, removed }) => {
+    const entry = join(realPath(dirname(path), call.cwd), basename(path));
+    const aliases = [resolve(call.cwd, path), entry];
+    if (!removed) return [{ file: realPath(path, call.cwd), aliases }];
+    const isFolder = statIfPresent(entry) && lstatSync(entry).isDirectory();
+    const inside = isFolder ? [...stampFiles(entry, ["./"]).keys()] : [];
+    if (inside.length === 0) return [{ file: entry, aliases }];
+    return inside.map((name) => ({ file: join(entry, name), aliases: [] }));
+  });
+}
+
+function targetsOf({ tool, file, command, cwd }: ToolCall, home: string): Target[] {
+  const unreadable = (key: string): InputError =>
+    new InputError(`this ${tool} call has no "${key}"; if Cursor has changed, update cursor-auto-model`);
+  if (tool === "Shell") {
+    if (command === undefined) throw unreadable("command");
+    return shellWrites(command, cwd, home);
+  }
+  if (!["Write", "Edit", "StrReplace", "Delete"].includes(tool)) return [];
+  if (file === undefined) throw unreadable("file_path");
+  return [{ path: file, removed: tool === "Delete" }];
+}

@@ -1,0 +1,74 @@
+import { basename } from "node:path";
+
+/** A path as a tool call spells it. */
+export interface Target {
+  path: string;
+  /** The entry itself goes, so a link is not followed and a folder takes its files along. */
+  removed?: boolean;
+}
+
+type Reader = (args: string[], isFolder: (path: string) => boolean) => Target[];
+
+const written = (paths: string[]): Target[] => paths.map((path) => ({ path }));
+const removed = (paths: string[]): Target[] => paths.map((path) => ({ path, removed: true }));
+
+const remove: Reader = (args) => removed(operands(args));
+const copy: Reader = (args, isFolder) => written(transfer(args, isFolder).destinations);
+const move: Reader = (args, isFolder) => {
+  const { sources, destinations } = transfer(args, isFolder);
+  return [...removed(sources), ...written(destinations)];
+};
+
+/** Which arguments of a command are files that it changes. */
+export const WRITING_COMMANDS: ReadonlyMap<string, Reader> = new Map<string, Reader>([
+  ["rm", remove],
+  ["unlink", remove],
+  ["mv", move],
+  ["cp", copy],
+  ["ln", copy],
+  ["install", (args, isFolder) => (args.includes("-d") ? [] : copy(args, isFolder))],
+  ["tee", (args) => written(operands(args))],
+  ["touch", (args) => written(operands(args, ["-r", "-d", "-t"]))],
+  ["truncate", (args) => written(operands(args, ["-r", "-s"]))],
+  ["chmod", (args) => written(operands(args).slice(args.some((arg) => /^-[rwx]+$/.test(arg)) ? 0 : 1))],
+  ["dd", (args) => written(args.filter((arg) => arg.startsWith("of=")).map((arg) => arg.slice(3)))],
+  ["sed", editedInPlace],
+  ["perl", editedInPlace],
+  [
+    "git",
+    ([action, ...args], isFolder) => {
+      if (action === "mv") return move(args, isFolder);
+      return action === "rm" && !args.includes("--cached") ? remove(args, isFolder) : [];
+    },
+  ],
+]);
+
+/** The arguments that are neither flags nor the values of the `valued` ones. */
+function operands(args: string[], valued: string[] = []): string[] {
+  const end = args.includes("--") ? args.indexOf("--") : args.length;
+  const plain = args
+    .slice(0, end)
+    .filter((arg, at) => arg && !arg.startsWith("-") && !valued.includes(args[at - 1] ?? ""));
+  return [...plain, ...args.slice(end + 1)];
+}
+
+function transfer(
+  args: string[],
+  isFolder: (path: string) => boolean,
+): { sources: string[]; destinations: string[] } {
+  const sources = operands(args, ["-t", "-m", "-o", "-g", "-S"]);
+  const target = args.includes("-t") ? args[args.indexOf("-t") + 1] : sources.pop();
+  if (!target) return { sources: [], destinations: [] };
+  const into = target.endsWith("/") || sources.length > 1 || isFolder(target);
+  return {
+    sources,
+    destinations: sources.map((source) => (into ? `${target}/${basename(source)}` : target)),
+  };
+}
+
+function editedInPlace(args: string[]): Target[] {
+  if (!args.some((arg) => /^(-[nprsuzlE0]*i|--in-place)/.test(arg))) return [];
+  const scriptFlags = args.filter((arg) => /^(-[nprlE]*[ef]|--expression|--file)$/.test(arg));
+  const scriptIsFlagged = scriptFlags.length > 0 || args.some((arg) => /^--(expression|file)=/.test(arg));
+  return written(operands(args, scriptFlags).slice(scriptIsFlagged ? 0 : 1));
+}
