@@ -8,6 +8,7 @@ import {
   subcommand,
   withExamples,
 } from "./command-line.ts";
+import { addGateCommands } from "./gate-commands.ts";
 import { VERSION } from "./version.ts";
 
 /** `cursor-auto`. Each subcommand's code loads only when it runs. */
@@ -80,6 +81,7 @@ export function cursorAutoProgram(): Command {
       (await import("./commands/runs.ts")).runs([action, ...ids], options),
     );
 
+  addGateCommands(program);
   return program;
 }
 

@@ -1,0 +1,36 @@
+import { join } from "node:path";
+import { HOOKS_FILE, RULE_FILE, readHooks } from "../gate/install.ts";
+import { errorMessage } from "../system/problem.ts";
+import { type Environment, executablesNamed } from "../system/program.ts";
+import { suggest } from "../system/suggest.ts";
+import { statIfPresent } from "../system/text-file.ts";
+import { type Finding, note, ok, splitMessage } from "./finding.ts";
+
+const EVENTS = `sessionStart sessionEnd preToolUse postToolUse postToolUseFailure subagentStart subagentStop
+  beforeShellExecution afterShellExecution beforeMCPExecution afterMCPExecution beforeReadFile afterFileEdit
+  beforeSubmitPrompt preCompact stop afterAgentResponse afterAgentThought workspaceOpen beforeTabFileRead
+  afterTabFileEdit`.split(/\s+/);
+
+const FIX = "run `cursor-auto doctor --fix`";
+
+/** Never a failure, since a run applies the gates to each task's changes anyway. */
+export function checkHooks(root: string, env: Environment): Finding {
+  try {
+    const { hooks, gateCommand } = readHooks(root);
+    // https://github.com/receptron/mulmoterminal/issues/2064
+    const unknown = Object.keys(hooks).find((event) => !EVENTS.includes(event));
+    if (unknown !== undefined) {
+      const detail = `${HOOKS_FILE} has the unknown event "${unknown}", and one such makes Cursor ignore every hook`;
+      return note("hooks", detail, suggest(unknown, EVENTS));
+    }
+    if (!gateCommand) return note("hooks", `the gates' hook is not in ${HOOKS_FILE}`, FIX);
+    if (!statIfPresent(join(root, RULE_FILE))) return note("hooks", `${RULE_FILE} is missing`, FIX);
+    if (gateCommand.startsWith("cursor-auto ") && executablesNamed("cursor-auto", env).next().done) {
+      const remedy = `put it on PATH, or write its full path in ${HOOKS_FILE}`;
+      return note("hooks", "cursor-auto is not on PATH, so Cursor cannot start the hook", remedy);
+    }
+    return ok("hooks", `\`${gateCommand}\` is in ${HOOKS_FILE}`);
+  } catch (error) {
+    return note("hooks", ...splitMessage(errorMessage(error), `mend ${HOOKS_FILE}`));
+  }
+}
