@@ -23,7 +23,7 @@ const MAY_IMPORT = {
     "workspace",
     "report",
   ],
-  gate: ["system", "config", "plan", "report", "run"],
+  gate: ["system", "config", "plan", "run"],
   doctor: ["system", "config", "agent", "ollama", "gate"],
 };
 

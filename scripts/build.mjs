@@ -13,7 +13,6 @@ const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
 const shared = {
   absWorkingDir: root,
   bundle: true,
-  packages: "external",
   platform: "node",
   target: "node20.20",
   logLevel: "warning",
@@ -32,6 +31,10 @@ await build({
     ...onDemand,
   },
   format: "esm",
+  // Packages are bundled too, since loading their hundreds of files takes longer than most commands.
+  banner: {
+    js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
+  },
   splitting: true,
   outdir: dist,
 });

@@ -24,7 +24,7 @@ export function builtinClassifier(): BuiltinClassifier {
 
 /** Turns the classifier's kind of work and tier into labels for whatever buckets the user has. */
 export function labelByBuiltin(prompt: string, prediction: Prediction, buckets: Bucket[]): Classification {
-  const { tier, confidence } = prediction;
+  const { tier } = prediction;
   const kindName = prompt.length > LONG_INPUT_CHARS && tier < 2 ? LONG_INPUT_KIND : prediction.bucket;
   const kind = KINDS[kindName] ?? (KINDS[ORDINARY_KIND] as Kind);
   const usual = heirOf(buckets, kindName) ?? nearestBucket(kind, tier, buckets);
@@ -36,7 +36,7 @@ export function labelByBuiltin(prompt: string, prediction: Prediction, buckets: 
       effort: shiftEffort("normal", tier - usualTier(bucket)),
     },
     source: "builtin",
-    why: `looks ${TIER_NAMES[tier]}, ${Math.round(confidence * 100)}% sure`,
+    why: `looks ${TIER_NAMES[tier]}`,
   };
 }
 

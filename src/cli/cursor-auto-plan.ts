@@ -78,10 +78,13 @@ async function plan(flags: PlanFlags, command: Command, args: string[]): Promise
           Boolean(flags.explain),
           agentArgs,
         )
-      : await planFromFile(router, flags.planFile, typed);
+      : await planFromFile(router, flags.planFile, typed, flags.exec && !flags.dryRun);
   if (!flags.exec) return printPlan(router, made, flags);
-  const ask = flags.planFile === undefined && !flags.yes;
-  await (await import("./plan/execute.ts")).startRun(router, made, { ...execution, ask });
+  await (await import("./plan/execute.ts")).startRun(router, made, {
+    ...execution,
+    fresh: flags.planFile === undefined,
+    yes: Boolean(flags.yes),
+  });
 }
 
 async function readRequest(typed: string | undefined, warn: (message: string) => void): Promise<string> {

@@ -1,5 +1,6 @@
 import {
   DEFAULT_LOCAL_MODEL,
+  number,
   type Option,
   oneOf,
   onOff,
@@ -46,6 +47,40 @@ export const RUN_OPTIONS = {
     fallback: 600,
     flag: "idle-timeout",
     variables: ["CAP_IDLE_TIMEOUT_SEC"],
+  },
+  isolation: {
+    about: "where tasks write",
+    kind: oneOf("auto", "worktree", "none"),
+    fallback: "auto",
+    flag: "isolation",
+    variables: ["CAP_ISOLATION"],
+  },
+  verify: {
+    about: "a command that checks each writing task's work",
+    kind: { ...text, placeholder: "command" },
+    flag: "verify",
+    variables: ["CAP_VERIFY"],
+  },
+  max_attempts: {
+    about: "how many ever stronger models may try a task: 3 with a check, else 1",
+    kind: positiveInteger,
+    flag: "max-attempts",
+    variables: ["CAP_MAX_ATTEMPTS"],
+  },
+  budget_usd: {
+    about: "start nothing more once this much is spent",
+    kind: { ...number("an amount in USD, such as 2.50", (value) => value >= 0), placeholder: "usd" },
+    flag: "budget",
+    variables: ["CAP_BUDGET_USD"],
+    userOnly: true,
+  },
+  require_approval: {
+    about: "run only an approved, unchanged plan",
+    kind: onOff,
+    fallback: false,
+    flag: "require-approval",
+    variables: ["CAP_REQUIRE_APPROVAL"],
+    userOnly: true,
   },
 } satisfies Record<string, Option<unknown>>;
 

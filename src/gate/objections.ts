@@ -3,7 +3,7 @@ import { findRole, type Vocabulary } from "../plan/check-draft.ts";
 import { forbiddenMatcher, undeclaredWrites } from "../plan/gates.ts";
 import type { Draft, DraftTask } from "../plan/plan.ts";
 import { parsePlanFile, readPlanSource } from "../plan/plan-file.ts";
-import { quote } from "../report/format.ts";
+import { quote } from "../system/shell.ts";
 import { suggest } from "../system/suggest.ts";
 import { isInside, pathFrom } from "./real-path.ts";
 import type { Scope } from "./scope.ts";

@@ -8,8 +8,9 @@ import type { DraftTask } from "./plan.ts";
 /** What a plan may refer to. */
 export interface Vocabulary {
   buckets: Bucket[];
-  /** Undefined when roles are switched off. */
-  roles: Role[] | undefined;
+  roles: Role[];
+  /** No role is offered to a planner, and an unknown one is no fault. */
+  rolesOff?: true;
 }
 
 export interface Fault {
@@ -66,18 +67,18 @@ export function checkTasks(
   return { tasks, faults };
 }
 
-export function findRole(roles: Role[] | undefined, name: string | null | undefined): Role | undefined {
-  const known = matchName(name ?? "", roles?.map((role) => role.name) ?? []);
-  return roles?.find((role) => role.name === known);
+export function findRole(roles: Role[], name: string | null | undefined): Role | undefined {
+  const known = matchName(name ?? "", roles.map((role) => role.name) ?? []);
+  return roles.find((role) => role.name === known);
 }
 
 function checkNames(
   task: DraftTask,
-  { buckets, roles }: Vocabulary,
+  { buckets, roles, rolesOff }: Vocabulary,
   fault: (key: keyof DraftTask, message: string, repair: string) => void,
 ): Pick<DraftTask, "bucket" | "role"> {
   const role = findRole(roles, task.role);
-  if (roles && task.role && !role) {
+  if (!rolesOff && task.role && !role) {
     const names = roles.map(({ name }) => name);
     fault("role", `there is no role "${task.role}"; ${suggest(task.role, names)}`, "it has none");
   }

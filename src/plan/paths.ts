@@ -59,3 +59,8 @@ function namesMeet(a: string, b: string): boolean {
     (aStart.startsWith(bStart) || bStart.startsWith(aStart)) && (aEnd.endsWith(bEnd) || bEnd.endsWith(aEnd))
   );
 }
+
+/** `a.ts, b.ts` in one entry means two paths. A comma within braces belongs to its glob. */
+export function splitPathLists(entries: string[]): string[] {
+  return entries.flatMap((entry) => entry.split(/, +(?![^{]*\})/)).filter(Boolean);
+}

@@ -11,12 +11,16 @@ import {
 } from "../config/fields.ts";
 import { modelId } from "../config/models-file.ts";
 import { EFFORTS, LATENCIES } from "../models/labels.ts";
-import { describeProblem, InputError } from "../system/problem.ts";
+import { describeProblem, InputError, type Problem } from "../system/problem.ts";
 import { readTextFile } from "../system/text-file.ts";
 import { checkTasks, type Vocabulary } from "./check-draft.ts";
+import { splitPathLists } from "./paths.ts";
 import { type Draft, type DraftTask, MAX_PLAN_BYTES, MAX_TASKS } from "./plan.ts";
 
+const NOTE_KEYS = /unknown key "(title|name|notes?|comments?|[_#].*|x-.*)"/;
+
 const texts = optional(listOf(requiredText));
+const paths = optional(listOf(requiredText).transform(splitPathLists));
 
 export const taskSchema = z.strictObject({
   id: optional(requiredText),
@@ -26,12 +30,12 @@ export const taskSchema = z.strictObject({
   effort: optional(choice(EFFORTS)),
   role: optional(trimmedText),
   depends_on: texts,
-  reads: texts,
-  writes: texts,
+  reads: paths,
+  writes: paths,
   model: optional(modelId),
   pin: optional(z.boolean()),
   resolver_note: optional(verbatimText),
-  forbidden_files: texts,
+  forbidden_files: paths,
 });
 
 export function planSchema<T>(task: z.ZodType<T>) {
@@ -43,7 +47,7 @@ export function planSchema<T>(task: z.ZodType<T>) {
     // Both are worked out afresh.
     waves: z.unknown().optional(),
     warnings: z.unknown().optional(),
-    forbidden_files: texts,
+    forbidden_files: paths,
   });
 }
 
@@ -57,6 +61,8 @@ export function readPlanSource(file: string): SourceFile {
 /** A user's plan is never repaired: any fault is an InputError that names the task and the line. */
 export function parsePlanFile(source: SourceFile, vocabulary: Vocabulary): Draft {
   const document = new SourceDocument(source);
+  if (Array.isArray(document.data))
+    throw new InputError(document.problemAt([], 'this is a bare list; put it under the key "tasks"'));
   const file = document.require(planSchema(z.unknown()));
   const drafts = file.tasks.flatMap((entry, index): DraftTask[] => {
     const known = document.problems.length;
@@ -68,8 +74,8 @@ export function parsePlanFile(source: SourceFile, vocabulary: Vocabulary): Draft
     const { depends_on = [], reads = [], writes = [] } = task;
     return [{ ...task, id, depends_on, reads, writes, pin: task.pin ?? Boolean(task.model && !task.bucket) }];
   });
-  // A note of the user's own does no harm, but a misspelt `depends_on` would run tasks out of order.
-  const notes = document.problems.filter(({ message }) => /unknown key .*; use one of/.test(message));
+  // A note does no harm, but `needs` for `depends_on` would run tasks out of order.
+  const notes = document.problems.filter(({ message }) => NOTE_KEYS.test(message));
   if (notes.length < document.problems.length) throw new InputError(document.problems);
 
   const { tasks, faults } = checkTasks(drafts, vocabulary);
@@ -81,5 +87,26 @@ export function parsePlanFile(source: SourceFile, vocabulary: Vocabulary): Draft
     );
   }
   const { summary = "", request, forbidden_files } = file;
-  return { summary, request, tasks, forbidden_files, warnings: notes.map(describeProblem) };
+  return {
+    summary,
+    request,
+    tasks,
+    forbidden_files,
+    warnings: [...notes, ...cutByComments(source)].map(describeProblem),
+  };
+}
+
+/** In YAML, `fix issue #12` ends at the `#`. */
+function cutByComments({ file, text }: SourceFile): Problem[] {
+  return text.split("\n").flatMap((row, index) =>
+    /^[\s-]{0,80}description: +[^\s"'|>].* #\S/.test(row.slice(0, 2000))
+      ? [
+          {
+            source: file,
+            line: index + 1,
+            message: "YAML drops all after the #; put the description in quotes",
+          },
+        ]
+      : [],
+  );
 }

@@ -7,20 +7,23 @@ import { NO_ROLE } from "./model-draft.ts";
 
 /** With the instructions, the outline and the answer, this fits the context in any script. */
 const OLLAMA_REQUEST_BYTES = 9000;
+const MAX_OFFERED_TASKS = 12;
 
-export function planQuestion(
-  { buckets, roles = [] }: Vocabulary,
-  outline: string,
-  request: string,
-): Question {
+export function planQuestion(vocabulary: Vocabulary, outline: string, request: string): Question {
+  const { buckets } = vocabulary;
+  const roles = vocabulary.rolesOff ? [] : vocabulary.roles;
+  const id = {
+    type: "string",
+    enum: Array.from({ length: MAX_OFFERED_TASKS }, (_, index) => `t${index + 1}`),
+  };
   const strings = { type: "array", items: { type: "string" }, maxItems: 12 };
   const task = {
-    id: { type: "string", maxLength: 24 },
+    id,
     description: { type: "string", minLength: 1, maxLength: 1500 },
     bucket: { type: "string", enum: buckets.map(({ name }) => name) },
     effort: { type: "string", enum: EFFORTS },
     role: { type: "string", enum: [...roles.map(({ name }) => name), NO_ROLE] },
-    depends_on: strings,
+    depends_on: { ...strings, items: id },
     reads: strings,
     writes: strings,
   };
@@ -42,7 +45,7 @@ export function planQuestion(
     prompt: `Files of the project:\n${outline || "(none)"}\n\nRequest:\n${request}`,
     format: objectOf({
       summary: { type: "string", maxLength: 200 },
-      tasks: { type: "array", items: objectOf(task), minItems: 1, maxItems: 12 },
+      tasks: { type: "array", items: objectOf(task), minItems: 1, maxItems: MAX_OFFERED_TASKS },
     }),
     maxTokens: 2500,
   };

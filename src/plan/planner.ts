@@ -35,10 +35,17 @@ const MAX_CACHED_PLANS = 200;
 
 export function vocabularyOf({ config, warn }: Router): Vocabulary {
   const { buckets } = config.settings.ladders;
-  if (!config.options.roles) return { buckets, roles: undefined };
   const { roles, problems } = readRoles(config.paths.roleFolders, buckets);
   warnOfProblems(problems, warn);
-  return { buckets, roles };
+  if (config.options.roles) return { buckets, roles };
+  // Switching roles off silences them. It does not let a reviewer edit.
+  return {
+    buckets,
+    roles: roles
+      .filter(({ readOnly }) => readOnly)
+      .map(({ name }) => ({ name, description: "", preamble: "", readOnly: true })),
+    rolesOff: true,
+  };
 }
 
 /** Always gives a plan: if the author fails, the whole request is one routed task. */

@@ -1,5 +1,6 @@
 import pLimit from "p-limit";
 import { classify } from "../classify/classify.ts";
+import { findGitRoot } from "../config/locations.ts";
 import type { Role } from "../config/roles.ts";
 import { isListed } from "../models/catalogue.ts";
 import type { Labels } from "../models/labels.ts";
@@ -8,6 +9,7 @@ import { pickModel } from "../models/pick.ts";
 import { needsOf } from "../route/needs.ts";
 import { reasonFor } from "../route/route.ts";
 import { openMarket, type Router, stagesOf } from "../route/router.ts";
+import { listSome } from "../system/terminal-text.ts";
 import { findRole } from "./check-draft.ts";
 import { ordering, waves } from "./graph.ts";
 import { mayOverlap, pathSet } from "./paths.ts";
@@ -16,7 +18,7 @@ import type { Draft, DraftTask, Plan, Task } from "./plan.ts";
 const MAX_OVERLAP_WARNINGS = 10;
 
 /** Gives each task its labels and today's model, and works out the waves. */
-export async function resolvePlan(router: Router, draft: Draft, roles: Role[] | undefined): Promise<Plan> {
+export async function resolvePlan(router: Router, draft: Draft, roles: Role[]): Promise<Plan> {
   const market = openMarket(router);
   // Ollama serves one request at a time, and a deadline should not run out in its queue.
   const tasks = await pLimit(1).map(draft.tasks, (task) =>
@@ -33,7 +35,21 @@ export async function resolvePlan(router: Router, draft: Draft, roles: Role[] | 
   const warnings = tasks
     .filter(({ pin, model }) => pin && !isListed(market.catalogue, model))
     .map(({ id, model }) => `task ${id}: ${model} is not in the catalogue`);
+  for (const [index, { id, model, pin }] of draft.tasks.entries()) {
+    const now = tasks[index]?.model;
+    if (model && !pin && model !== now)
+      warnings.push(`task ${id}: its labels give ${now}; add "pin": true to keep ${model}`);
+  }
   const ordered = ordering(tasks);
+  const writers = tasks.filter((task) => !findRole(roles, task.role)?.readOnly);
+  const vague = writers.filter(
+    (task) => task.writes.length === 0 && writers.some((other) => !ordered(task, other)),
+  );
+  if (vague.length > 0 && !findGitRoot(cwd)) {
+    warnings.push(
+      `outside git, a task that declares no writes runs alone: ${listSome(vague.map(({ id }) => id))}`,
+    );
+  }
   const overlaps: string[] = [];
   for (const [index, a] of tasks.entries()) {
     for (const b of overlaps.length < MAX_OVERLAP_WARNINGS ? tasks.slice(index + 1) : []) {

@@ -19,8 +19,3 @@ export function amount(number: number): string {
   if (number < 1000) return String(number);
   return number < 1e6 ? `${Math.round(number / 1000)}k` : `${(number / 1e6).toFixed(1)}M`;
 }
-
-/** An argument as it would be typed at a POSIX shell. */
-export function quote(argument: string): string {
-  return /^[\w./:=@%+,-]+$/.test(argument) ? argument : `'${argument.replaceAll("'", "'\\''")}'`;
-}

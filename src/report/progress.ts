@@ -1,3 +1,4 @@
+import cliTruncate from "cli-truncate";
 import type { LoggedEvent } from "../schedule/events.ts";
 import { oneLine } from "../system/terminal-text.ts";
 import { amount, type Colours, duration, money } from "./format.ts";
@@ -7,6 +8,8 @@ import { table } from "./table.ts";
 
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const MARKS: Record<string, string> = { ok: "✓", failed: "✗", cancelled: "■", skipped: "-", waiting: "·" };
+/** Below this many columns, the model gives way to the action. */
+const NARROW = 60;
 const URGENCY = ["running", "failed", "waiting", "ok", "cancelled", "skipped"];
 
 export function spinner(ms: number): string {
@@ -45,13 +48,12 @@ export function liveFrame(
   const cells = ({ id, status, model, attempts, duration_ms, cost_usd, reason }: TaskResult): string[] => [
     `${MARKS[status] ?? spinner(run.duration_ms)} ${oneLine(id, 24)}`,
     attempts > 1 ? `${status} #${attempts}` : status,
-    model ?? "",
+    columns < NARROW ? "" : (model ?? ""),
     attempts > 0 ? duration(duration_ms) : "",
     attempts > 0 && status !== "running" ? money(cost_usd) : "",
     oneLine((status === "running" ? actions.get(id) : reason) ?? "", columns),
   ];
-  const clip = (line: string): string =>
-    line.length < columns ? line : `${line.slice(0, columns - 2).toWellFormed()}…`;
+  const clip = (line: string): string => cliTruncate(line, columns - 1);
   const done = run.tasks.filter(({ status }) => status === "ok").length;
   const spent = run.known_cost_usd > 0 ? `  ${totalCost(run)}  ${amount(run.tokens ?? 0)} tokens` : "";
   return [

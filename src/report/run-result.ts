@@ -1,4 +1,4 @@
-import type { Status } from "../schedule/events.ts";
+import type { Kept, Status } from "../schedule/events.ts";
 import type { Attempt, RunState, TaskState } from "../schedule/state.ts";
 
 export interface TaskResult {
@@ -13,6 +13,8 @@ export interface TaskResult {
   reason?: string;
   files: string[];
   rejected: string[];
+  /** Holds the changes of a last attempt that failed. */
+  ref?: string;
 }
 
 /** A run as `--json` prints it. */
@@ -27,6 +29,8 @@ export interface RunResult {
   duration_ms: number;
   reason?: string;
   notices: string[];
+  /** Finished work that has not reached the user's files. */
+  kept?: Kept;
   tasks: TaskResult[];
 }
 
@@ -50,6 +54,7 @@ export function runResult(
     duration_ms: state.activeMs + (state.status === "running" ? now - (state.lastEventAt ?? now) : 0),
     reason: killed ? "its process was killed" : state.reason,
     notices: state.notices,
+    kept: state.kept,
     tasks: tasks.map((task) =>
       killed && ["waiting", "running"].includes(task.status) ? { ...task, status: "cancelled" } : task,
     ),
@@ -57,7 +62,7 @@ export function runResult(
 }
 
 function taskResult(
-  { id, status, reason, attempts }: TaskState,
+  { id, status, reason, attempts, files }: TaskState,
   planned: string | undefined,
   now: number,
 ): TaskResult {
@@ -74,7 +79,8 @@ function taskResult(
     tokens: tokensOf(attempts),
     duration_ms: attempts.reduce((sum, attempt) => sum + span(attempt), 0),
     reason,
-    files: last?.end?.files ?? [],
+    ref: last?.end?.failure && last.end.ref,
+    files,
     rejected: last?.end?.rejected ?? [],
   };
 }

@@ -52,13 +52,20 @@ export function summaryText(run: RunResult, folder: string, colours: Colours): s
     ...remarks.map((remark) => colours.yellow(`! ${oneLine(remark)}`)),
     colours.bold(`Run ${run.run_id} ${run.status}: ${totals.filter(Boolean).join(", ")}`),
     `Logs: ${oneLine(folder)}`,
+    ...(run.kept
+      ? [
+          `Your files are unchanged. The finished work is in ${run.kept.ref}; to apply it:`,
+          `  ${oneLine(run.kept.command)}`,
+        ]
+      : []),
     `Next: ${nextCommand(run)}`,
   ].join("\n");
 }
 
-function taskRemarks({ id, status, reason, rejected }: TaskResult): string[] {
+function taskRemarks({ id, status, reason, rejected, ref }: TaskResult): string[] {
   return [
     ...(status === "failed" ? [`${id}: ${reason}`] : []),
+    ...(ref ? [`${id}: its unfinished work is in ${ref}`] : []),
     ...(rejected.length > 0
       ? [
           `${id}: ${count(rejected.length, "tool call")} rejected, so the work may be incomplete: ${oneLine(rejected.join("; "), 200)}`,
@@ -67,7 +74,9 @@ function taskRemarks({ id, status, reason, rejected }: TaskResult): string[] {
   ];
 }
 
-function nextCommand({ run_id, status }: RunResult): string {
+function nextCommand({ run_id, status, reason, known_cost_usd, tasks }: RunResult): string {
   if (status === "running") return `cursor-auto runs show ${run_id}`;
-  return status === "ok" ? "git status && git diff" : `cursor-auto-plan --resume ${run_id}`;
+  const budget = reason?.includes("--budget") ? ` --budget ${Math.ceil(2 * known_cost_usd) || 1}` : "";
+  const trust = tasks.some((task) => task.reason?.includes("-- --trust")) ? " -- --trust" : "";
+  return status === "ok" ? "git status && git diff" : `cursor-auto-plan --resume ${run_id}${budget}${trust}`;
 }

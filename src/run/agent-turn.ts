@@ -77,7 +77,7 @@ export async function agentTurn(
       prompt,
       model,
       cwd,
-      env: { ...context.env, CURSOR_AUTO_TASK: task.id },
+      env: { ...context.env, CURSOR_AUTO_TASK: task.id, CURSOR_AUTO_WORKSPACE: cwd },
       access: accessOf(context, task),
       args: context.agentArgs,
       signal: AbortSignal.any([context.signal, limits.signal]),

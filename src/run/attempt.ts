@@ -1,42 +1,117 @@
 import { sampleText } from "../classify/builtin/sample.ts";
 import { costOf } from "../models/cost.ts";
 import { figuresOf } from "../models/figures.ts";
+import { forbiddenMatcher, undeclaredWrites } from "../plan/gates.ts";
+import { normalisePath } from "../plan/paths.ts";
 import type { Task } from "../plan/plan.ts";
 import type { AttemptEnded, Failure } from "../schedule/events.ts";
 import { replaceFile } from "../system/private-file.ts";
 import { errorMessage } from "../system/problem.ts";
-import { agentTurn, type TurnOutcome } from "./agent-turn.ts";
+import { listSome } from "../system/terminal-text.ts";
+import type { Changes, Workspace } from "../workspace/workspace.ts";
+import { accessOf, agentTurn, CANCELLED, type TurnOutcome } from "./agent-turn.ts";
+import { type CommandSite, runCheck, runSetUp } from "./project-command.ts";
 import type { RunContext } from "./run-context.ts";
 import { TaskLog } from "./task-log.ts";
 import { MAX_ANSWER_CHARS, taskPrompt } from "./task-prompt.ts";
 
-/** One try at a task on one model. Its end is always recorded; the failure, if any, is returned. */
+/** A failure, with what the next attempt should be told of it. */
+export interface Setback extends Failure {
+  output?: string;
+}
+
+/** One try at a task on one model: work, gates, check, merge. Its end is always recorded. */
 export async function attemptTask(
   context: RunContext,
   task: Task,
   model: string,
-): Promise<Failure | undefined> {
+  previous?: Setback,
+): Promise<Setback | undefined> {
   context.record({ type: "attempt-started", task: task.id, model });
   const log = new TaskLog(context.folder, task, model);
+  const site = (cwd: string, variables = {}): CommandSite => ({
+    cwd,
+    variables: { ...variables, CURSOR_AUTO_TASK: task.id },
+    show(text) {
+      log.write(text);
+      return context.observer.activity(task.id, { type: "diagnostic", text });
+    },
+  });
   const ended: AttemptEnded = { type: "attempt-ended", task: task.id, cost_usd: 0 };
+  let workspace: Workspace | undefined;
+  let setback: Setback | undefined;
   try {
-    const workspace = await context.workspaces.open(task);
-    const turn = await agentTurn(context, {
-      task,
-      model,
-      prompt: taskPrompt(context, task),
-      cwd: workspace.cwd,
-      log,
-    });
+    workspace = await openWorkspace(context, task, site);
+    const prompt = taskPrompt(context, task, previous);
+    const turn = await agentTurn(context, { task, model, prompt, cwd: workspace.cwd, log });
     Object.assign(ended, account(context, model, turn));
-    ended.files = await workspace.changes(turn.wrote);
     replaceFile(context.folder.answerOf(task.id), sampleText(turn.answer, MAX_ANSWER_CHARS));
+    const changes = await workspace.changes(turn.wrote);
+    const readOnly = accessOf(context, task) === "read-only";
+    const dropped = readOnly && context.workspaces.isolated;
+    Object.assign(ended, { files: dropped ? [] : changes.files, ref: changes.ref });
+    reportStrayWrites(context, task, changes, readOnly);
+
+    const { verify } = context.router.config.options;
+    setback = (dropped ? undefined : gateFailure(context, task, changes)) ?? turn.failure;
+    if (verify && !readOnly && !setback) {
+      setback = await runCheck(context, verify, site(workspace.cwd));
+      ended.checked = !setback || undefined;
+    }
+    if (!setback && dropped) context.record(ended);
+    else setback ??= await workspace.merge((heads) => context.record({ ...ended, heads }));
   } catch (error) {
-    ended.failure = { kind: "workspace", message: errorMessage(error) };
+    setback = context.signal.aborted ? CANCELLED : { kind: "workspace", message: errorMessage(error) };
   }
-  log.close(ended.failure ? ended.exit_code || 1 : 0, ended.failure?.message);
-  context.record(ended);
-  return ended.failure;
+  log.close(setback ? ended.exit_code || 1 : 0, setback?.message);
+  if (setback) context.record({ ...ended, failure: { kind: setback.kind, message: setback.message } });
+  await workspace
+    ?.close()
+    .catch((error) => context.record({ type: "notice", task: task.id, message: errorMessage(error) }));
+  return setback;
+}
+
+function openWorkspace(
+  context: RunContext,
+  task: Task,
+  site: (cwd: string, variables: object) => CommandSite,
+): Promise<Workspace> {
+  const { cwd } = context.router.config.invocation;
+  return context.workspaces.open({
+    name: `${context.folder.nameOf(task.id)}-${context.state.tasks.get(task.id)?.attempts.length}`,
+    // A glob or a folder would take in build output too.
+    declares: (file) => task.writes.some((path) => normalisePath(path, cwd) === file.replace(/\/$/, "")),
+    forbids: forbiddenMatcher(context.plan, task, cwd),
+    mayHaveWritten: (file) => context.mayHaveWritten(task, file),
+    setUp: (command, folder, variables) => runSetUp(context, command, site(folder, variables)),
+  });
+}
+
+function gateFailure(
+  { plan, router, workspaces }: RunContext,
+  task: Task,
+  { files, obstacle }: Changes,
+): Failure | undefined {
+  const forbidden = files.filter(forbiddenMatcher(plan, task, router.config.invocation.cwd));
+  if (forbidden.length === 0) return obstacle ? { kind: "workspace", message: obstacle } : undefined;
+  const fate = workspaces.isolated
+    ? "none of its changes are kept"
+    : "with no worktree, the changes are in your files";
+  return { kind: "forbidden", message: `it changed ${listSome(forbidden)}, which the plan forbids; ${fate}` };
+}
+
+function reportStrayWrites(
+  { record, router, workspaces }: RunContext,
+  task: Task,
+  { files }: Changes,
+  readOnly: boolean,
+): void {
+  const stray = readOnly ? files : undeclaredWrites(task, files, router.config.invocation.cwd);
+  if (stray.length === 0) return;
+  const message = readOnly
+    ? `its role is read-only, yet it changed ${listSome(stray)}${workspaces.isolated ? "; that is dropped" : ""}`
+    : `wrote outside its declared files: ${listSome(stray)}`;
+  record({ type: "notice", task: task.id, message });
 }
 
 function account({ router }: RunContext, model: string, turn: TurnOutcome): Partial<AttemptEnded> {
@@ -44,7 +119,6 @@ function account({ router }: RunContext, model: string, turn: TurnOutcome): Part
   const neverBegan =
     failure && !turn.worked && !usage && failure.kind !== "timeout" && failure.kind !== "cancelled";
   return {
-    failure,
     usage,
     cost_usd: neverBegan ? 0 : costOf(usage, figuresOf(router.config.settings.figures, model).price),
     rejected: rejected.length > 0 ? rejected : undefined,

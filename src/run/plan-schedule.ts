@@ -5,7 +5,7 @@ import type { Schedule } from "../schedule/scheduler.ts";
 import { accessOf } from "./agent-turn.ts";
 import type { RunRequest } from "./run-context.ts";
 
-type Setting = Pick<RunRequest, "plan" | "roles" | "router">;
+export type Setting = Pick<RunRequest, "plan" | "roles" | "router">;
 
 export function writersOf(setting: Setting): Task[] {
   return setting.plan.tasks.filter((task) => accessOf(setting, task) !== "read-only");
@@ -26,6 +26,7 @@ export function scheduleOf(setting: Setting, isolated: boolean): Schedule {
     tasks: setting.plan.tasks.toSorted((a, b) => (lengths.get(b.id) ?? 0) - (lengths.get(a.id) ?? 0)),
     maxParallel: options.max_parallel,
     keepGoing: options.keep_going,
+    budgetUsd: options.budget_usd,
     clash: (a, b) => mayOverlap(writes.get(a) ?? [], writes.get(b) ?? []),
   };
 }

@@ -1,10 +1,11 @@
 import type { AgentEvent, Transport } from "../agent/transport.ts";
 import type { Role } from "../config/roles.ts";
-import type { Plan } from "../plan/plan.ts";
+import type { Plan, Task } from "../plan/plan.ts";
 import type { Router } from "../route/router.ts";
 import type { LoggedEvent, RunEvent } from "../schedule/events.ts";
 import type { RunState } from "../schedule/state.ts";
 import type { Environment } from "../system/program.ts";
+import type { Repository } from "../workspace/repository.ts";
 import type { Workspaces } from "../workspace/workspace.ts";
 import type { RunFolder } from "./run-folder.ts";
 
@@ -20,8 +21,10 @@ export interface RunRequest {
   router: Router;
   folder: RunFolder;
   plan: Plan;
-  roles: Role[] | undefined;
+  roles: Role[];
   transport: Transport;
+  /** Without it, tasks work in place. */
+  worktrees?: { repository: Repository; setUpCommands: string[] };
   observer: Observer;
   /** Stops the run, leaving it ready to resume. */
   signal: AbortSignal;
@@ -30,6 +33,7 @@ export interface RunRequest {
 export interface RunContext extends RunRequest {
   state: RunState;
   workspaces: Workspaces;
+  mayHaveWritten(task: Task, file: string): boolean;
   agentArgs: string[];
   /** For every process of the run. */
   env: Environment;

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
+import { upToGitRoot } from "../config/locations.ts";
 import type { OptionTexts } from "../config/options.ts";
 import { MAX_PLAN_BYTES, type Plan } from "../plan/plan.ts";
 import { sha256 } from "../system/digest.ts";
@@ -62,6 +63,11 @@ export class RunFolder {
     return folder;
   }
 
+  /** The nearest folder, up to the git root, in which runs were started. */
+  static home(cwd: string): string {
+    return [...upToGitRoot(cwd)].find((folder) => statIfPresent(join(folder, RUNS_FOLDER))) ?? cwd;
+  }
+
   /** Oldest first. */
   static list(cwd: string): RunFolder[] {
     const root = join(cwd, RUNS_FOLDER);
@@ -73,10 +79,13 @@ export class RunFolder {
       .sort((a, b) => a.id.localeCompare(b.id, "en", { numeric: true }));
   }
 
-  /** `last` is the newest run. */
+  /** `last` is the newest run that was started, which a dry run is not. */
   static find(cwd: string, id: string): RunFolder {
     const runs = RunFolder.list(cwd);
-    const found = id === "last" ? runs.at(-1) : runs.find((run) => run.id === id);
+    const found =
+      id === "last"
+        ? runs.findLast(({ eventsFile }) => statIfPresent(eventsFile))
+        : runs.find((run) => run.id === id);
     if (found) return found;
     const hint =
       runs.length > 0

@@ -1,14 +1,21 @@
+import { setMaxListeners } from "node:events";
+import { namedPath } from "../config/locations.ts";
 import type { OptionKey, Options, OptionTexts } from "../config/options.ts";
 import { RUN_OPTIONS } from "../config/plan-options.ts";
+import { hasForbiddenFiles } from "../plan/gates.ts";
 import type { Task } from "../plan/plan.ts";
-import { reasonToStop, type Schedule, tasksToStart } from "../schedule/scheduler.ts";
+import type { RunEvent } from "../schedule/events.ts";
+import { type Schedule, tasksToStart } from "../schedule/scheduler.ts";
 import { applyEvent, type RunState } from "../schedule/state.ts";
 import { withoutRepository } from "../system/git.ts";
 import { tryLock } from "../system/lock.ts";
 import { errorMessage, InputError } from "../system/problem.ts";
 import { endMarked, MARK_VARIABLE } from "../system/process-tree.ts";
 import { inPlace } from "../workspace/in-place.ts";
-import { CANCELLED } from "./agent-turn.ts";
+import { inWorktrees } from "../workspace/isolated.ts";
+import type { Workspaces } from "../workspace/workspace.ts";
+import { WorktreeStore } from "../workspace/worktree-store.ts";
+import { closeRun } from "./close-run.ts";
 import { appendEvent, readState } from "./event-log.ts";
 import { attribution, scheduleOf } from "./plan-schedule.ts";
 import type { RunContext, RunRequest } from "./run-context.ts";
@@ -47,26 +54,52 @@ export function keptOptions(options: Options): OptionTexts {
 
 async function carryOut(request: RunRequest, settings: RunSettings, state: RunState): Promise<void> {
   const { folder, observer, router } = request;
-  const { cwd, env } = router.config.invocation;
+  const record = (event: RunEvent): void => {
+    const logged = appendEvent(folder, event);
+    observer.event(logged, applyEvent(state, logged));
+  };
+  record({ type: "run-started" });
   const fault = new AbortController();
   const context: RunContext = {
     ...request,
     signal: AbortSignal.any([request.signal, fault.signal]),
     state,
-    workspaces: inPlace(cwd, env, attribution(request)),
+    workspaces: await openWorkspaces(request, state, record),
+    mayHaveWritten: attribution(request),
     agentArgs: settings.agent_args,
-    env: { ...withoutRepository(env), CURSOR_AUTO_RUN: folder.id, [MARK_VARIABLE]: settings.mark },
-    record(event) {
-      const logged = appendEvent(folder, event);
-      observer.event(logged, applyEvent(state, logged));
+    env: {
+      ...withoutRepository(router.config.invocation.env),
+      // The hook reads the plan too, and must know the same buckets and roles.
+      ROUTER_MODELS_FILE: namedPath(router.config.invocation, "models-file"),
+      ROUTER_ROLES_DIR: namedPath(router.config.invocation, "roles-dir"),
+      CURSOR_AUTO_RUN: folder.id,
+      CURSOR_AUTO_RUN_DIR: folder.path,
+      [MARK_VARIABLE]: settings.mark,
     },
+    record,
   };
-  context.record({ type: "run-started" });
+  setMaxListeners(0, context.signal);
   const schedule = scheduleOf(request, context.workspaces.isolated);
   await runTasks(context, schedule, fault);
   // With the event log unwritable, say on a full disk, the agents have been stopped and no more can be done.
   fault.signal.throwIfAborted();
-  closeRun(context, schedule);
+  await closeRun(context, schedule);
+}
+
+async function openWorkspaces(
+  { worktrees, folder, plan, router }: RunRequest,
+  { heads }: RunState,
+  record: RunContext["record"],
+): Promise<Workspaces> {
+  const { cwd, env } = router.config.invocation;
+  if (!worktrees) return inPlace(cwd, env, hasForbiddenFiles(plan));
+  return inWorktrees({
+    store: new WorktreeStore(worktrees.repository, folder.path),
+    heads,
+    setUpCommands: worktrees.setUpCommands,
+    onHeads: (moved) => record({ type: "heads", heads: moved }),
+    onNotice: (message) => record({ type: "notice", message }),
+  });
 }
 
 async function runTasks(context: RunContext, schedule: Schedule, fault: AbortController): Promise<void> {
@@ -85,16 +118,4 @@ async function runTasks(context: RunContext, schedule: Schedule, fault: AbortCon
     if (running.size === 0) return;
     await Promise.race(running.values());
   }
-}
-
-function closeRun({ state, signal, record }: RunContext, schedule: Schedule): void {
-  const stopped = signal.aborted ? CANCELLED.message : reasonToStop(schedule, state);
-  for (const { id, depends_on } of schedule.tasks) {
-    if (state.tasks.get(id)?.status !== "waiting") continue;
-    const unmet = depends_on.find((other) => state.tasks.get(other)?.status !== "ok");
-    const status = signal.aborted ? "cancelled" : "skipped";
-    record({ type: "task-ended", task: id, status, reason: stopped ?? `it needs ${unmet}` });
-  }
-  const done = [...state.tasks.values()].every(({ status }) => status === "ok");
-  record({ type: "run-ended", status: done ? "ok" : signal.aborted ? "cancelled" : "failed" });
 }

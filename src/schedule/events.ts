@@ -3,11 +3,23 @@ import type { Usage } from "../models/cost.ts";
 
 export type Status = "ok" | "failed" | "skipped" | "cancelled";
 
-export type FailureKind = AgentFailureKind | "cancelled" | "workspace";
+export type FailureKind = AgentFailureKind | "cancelled" | "workspace" | "forbidden" | "check" | "conflict";
 
 export interface Failure {
   kind: FailureKind;
   message: string;
+}
+
+/** The commits of an isolated run: the user's state, and that with all finished work. */
+export interface Heads {
+  base: string;
+  head: string;
+}
+
+/** A result that has not reached the user's files, and the command that brings it there. */
+export interface Kept {
+  ref: string;
+  command: string;
 }
 
 export interface AttemptEnded {
@@ -22,6 +34,11 @@ export interface AttemptEnded {
   /** Tool calls that the agent was not allowed, though it calls such a run a success. */
   rejected?: string[];
   exit_code?: number;
+  /** It passed the user's check. */
+  checked?: true;
+  /** Holds the attempt's changes, whatever became of them. */
+  ref?: string;
+  heads?: Heads;
 }
 
 /** One line of a run's event log. The log alone tells the state of a run. */
@@ -30,9 +47,10 @@ export type RunEvent =
   | { type: "run-started" }
   | { type: "attempt-started"; task: string; model: string }
   | AttemptEnded
+  | { type: "heads"; heads: Heads }
   /** A task that succeeds ends with its attempt, so that no crash can fall between the two. */
   | { type: "task-ended"; task: string; status: Exclude<Status, "ok">; reason: string }
   | { type: "notice"; task?: string; message: string }
-  | { type: "run-ended"; status: Exclude<Status, "skipped">; reason?: string };
+  | { type: "run-ended"; status: Exclude<Status, "skipped">; reason?: string; kept?: Kept };
 
 export type LoggedEvent = RunEvent & { v: 1; at: number };

@@ -5,6 +5,7 @@ export interface Schedule {
   tasks: { id: string; depends_on: string[] }[];
   maxParallel: number;
   keepGoing: boolean;
+  budgetUsd?: number;
   /** Whether two tasks must not run together. */
   clash(a: string, b: string): boolean;
 }
@@ -27,10 +28,16 @@ export function tasksToStart(schedule: Schedule, state: RunState, running: Reado
 }
 
 /** Why nothing more may start. */
-export function reasonToStop({ keepGoing }: Schedule, state: RunState): string | undefined {
+export function reasonToStop({ keepGoing, budgetUsd }: Schedule, state: RunState): string | undefined {
   for (const { id, status, attempts } of state.tasks.values()) {
     if (status !== "failed") continue;
-    if (!keepGoing || FATAL.includes(attempts.at(-1)?.end?.failure?.kind ?? "")) return `${id} failed`;
+    if (!keepGoing || FATAL.includes(attempts.at(-1)?.end?.failure?.kind ?? ""))
+      return `nothing more was started after ${id} failed`;
   }
-  return undefined;
+  return budgetSpent(budgetUsd, state);
+}
+
+export function budgetSpent(budgetUsd: number | undefined, { spentUsd }: RunState): string | undefined {
+  if (budgetUsd === undefined || spentUsd < budgetUsd) return undefined;
+  return `the budget of $${budgetUsd} is spent; resume with a higher --budget`;
 }

@@ -1,4 +1,4 @@
-import type { AttemptEnded, LoggedEvent, Status } from "./events.ts";
+import type { AttemptEnded, Heads, Kept, LoggedEvent, Status } from "./events.ts";
 
 export interface Attempt {
   model: string;
@@ -12,8 +12,8 @@ export interface TaskState {
   status: Status | "waiting" | "running";
   reason?: string;
   attempts: Attempt[];
-  /** How many of the attempts were made before the last resume. They count against no limit. */
-  earlierAttempts: number;
+  /** What it has changed. In a shared folder, that includes the attempts that failed. */
+  files: string[];
 }
 
 export interface RunState {
@@ -27,16 +27,21 @@ export interface RunState {
   /** The costs that are known. */
   spentUsd: number;
   notices: string[];
+  /** The first start and each resume. */
+  starts: number;
+  heads?: Heads;
+  kept?: Kept;
 }
 
 export function initialState(ids: string[]): RunState {
-  const tasks = ids.map((id): TaskState => ({ id, status: "waiting", attempts: [], earlierAttempts: 0 }));
+  const tasks = ids.map((id): TaskState => ({ id, status: "waiting", attempts: [], files: [] }));
   return {
     status: "planned",
     activeMs: 0,
     tasks: new Map(tasks.map((task) => [task.id, task])),
     spentUsd: 0,
     notices: [],
+    starts: 0,
   };
 }
 
@@ -46,16 +51,18 @@ export function applyEvent(state: RunState, event: LoggedEvent): RunState {
   state.startedAt ??= event.at;
   state.lastEventAt = event.at;
   const task = "task" in event && event.task !== undefined ? state.tasks.get(event.task) : undefined;
+  if ("heads" in event && event.heads) state.heads = event.heads;
   switch (event.type) {
     case "run-started":
-      Object.assign(state, { status: "running", reason: undefined, notices: [] });
+      Object.assign(state, {
+        status: "running",
+        reason: undefined,
+        kept: undefined,
+        notices: [],
+        starts: state.starts + 1,
+      });
       for (const unfinished of state.tasks.values()) {
-        if (unfinished.status === "ok") continue;
-        Object.assign(unfinished, {
-          status: "waiting",
-          reason: undefined,
-          earlierAttempts: unfinished.attempts.length,
-        });
+        if (unfinished.status !== "ok") Object.assign(unfinished, { status: "waiting", reason: undefined });
       }
       break;
     case "attempt-started":
@@ -65,6 +72,7 @@ export function applyEvent(state: RunState, event: LoggedEvent): RunState {
     case "attempt-ended": {
       const attempt = task?.attempts.at(-1);
       if (attempt) attempt.end = event;
+      if (task) task.files = [...new Set([...(state.heads ? [] : task.files), ...(event.files ?? [])])];
       if (task && !event.failure) task.status = "ok";
       state.spentUsd += event.cost_usd ?? 0;
       break;
@@ -76,7 +84,7 @@ export function applyEvent(state: RunState, event: LoggedEvent): RunState {
       state.notices.push(task ? `${task.id}: ${event.message}` : event.message);
       break;
     case "run-ended":
-      Object.assign(state, { status: event.status, reason: event.reason });
+      Object.assign(state, { status: event.status, reason: event.reason, kept: event.kept });
       break;
   }
   return state;

@@ -13,3 +13,7 @@ export function oneLine(text: string, maxLength: number = Number.POSITIVE_INFINI
 export function count(amount: number, noun: string): string {
   return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
 }
+
+export function listSome(names: string[]): string {
+  return names.slice(0, 8).join(", ") + (names.length > 8 ? ` and ${names.length - 8} more` : "");
+}

@@ -1,14 +1,43 @@
-import type { Task } from "../plan/plan.ts";
+import type { Failure, Heads, Kept } from "../schedule/events.ts";
+
+export interface Changes {
+  /** Relative to the workspace's `cwd`. */
+  files: string[];
+  /** Why the work cannot be brought home, if it cannot. */
+  obstacle?: string;
+  /** The ref that holds the work, where there is one. */
+  ref?: string;
+}
 
 /** Where one attempt does its work. */
 export interface Workspace {
   cwd: string;
-  /** The files that the attempt changed, relative to `cwd`. `reported` are those that the agent owned up to. */
-  changes(reported: string[]): Promise<string[]>;
+  /** What the attempt changed, now safely stored. `reported` are the files that the agent owned up to. */
+  changes(reported: string[]): Promise<Changes>;
+  /** Adds the changes to the run's result. `record` is called before any other merge can begin. */
+  merge(record: (heads?: Heads) => void): Promise<Failure | undefined>;
+  /** Removes what is stored elsewhere by now. */
+  close(): Promise<void>;
+}
+
+export interface WorkspaceRequest {
+  /** Unique in the run, and fit for a path and a ref. */
+  name: string;
+  /** Files that git ignores count as changes only if the task declares them or may not touch them. */
+  declares(file: string): boolean;
+  forbids(file: string): boolean;
+  /** In a shared folder, whether a change can be put down to this task. */
+  mayHaveWritten(file: string): boolean;
+  /** Runs a set-up command, and throws if it fails. */
+  setUp(command: string, cwd: string, variables: Record<string, string>): Promise<void>;
 }
 
 export interface Workspaces {
-  /** Whether tasks are out of each other's way. */
+  /** Whether tasks are out of each other's way, and the user's. */
   isolated: boolean;
-  open(task: Task): Promise<Workspace>;
+  open(request: WorkspaceRequest): Promise<Workspace>;
+  /** Brings the result to the user's files. Gives the reason if it has to stay where it is. */
+  deliver(declared: (file: string) => boolean): Promise<string | undefined>;
+  /** Where undelivered work is, and how to get it. */
+  keptResult(): Promise<Kept | undefined>;
 }

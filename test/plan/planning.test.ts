@@ -68,19 +68,25 @@ test("a model's small faults are repaired, each with a warning", async () => {
   const { plan } = await setUp(
     answer({
       tasks: [
-        task("a", ["ghost"], { bucket: ["x"], role: "wizard", writes: "one.ts", model: "mine", pin: true }),
+        task("a", ["ghost"], {
+          bucket: ["x"],
+          role: "wizard",
+          writes: "one.ts, {a, b}.ts",
+          model: "mine",
+          pin: true,
+        }),
         task("a", [], { bucket: "architect", writes: [] }),
       ],
     }),
   );
   const { tasks, warnings, stderr } = await plan();
   expect(tasks).toMatchObject([
-    { id: "a", role: null, depends_on: [], writes: ["one.ts"] },
+    { id: "a", role: null, depends_on: [], writes: ["one.ts", "{a, b}.ts"] },
     { id: "t2", role: "architect", bucket: "coding_hard" },
   ]);
   expect(tasks[0].model).not.toBe("mine");
   expect(warnings).toEqual(
-    ["ghost", "wizard", "bucket", "now t2"].map((word) => expect.stringContaining(word)),
+    ["ghost", "wizard", "bucket", "now t2", "runs alone"].map((word) => expect.stringContaining(word)),
   );
   expect(stderr).toContain("ghost");
 });
@@ -150,7 +156,9 @@ describe("a plan file", () => {
     expect(tier(tasks[0].model)).toBe(2);
     expect(tasks[1]).toMatchObject({ id: "2", model: "gpt-5.2", pin: true, depends_on: ["t1"] });
     expect([tasks[2].bucket, tier(tasks[2].model)]).toEqual(["quick_qa", 0]);
-    expect(warnings).toEqual([expect.stringContaining('unknown key "note"')]);
+    expect(warnings).toEqual(
+      ['unknown key "note"', "to keep gone-1", "runs alone"].map((text) => expect.stringContaining(text)),
+    );
   });
 
   test.for([
@@ -162,6 +170,7 @@ describe("a plan file", () => {
     [[task("a"), task("a")], /task a: another task has this id/],
     [[task("a", [], { description: " " })], /task a: "description" is blank/],
     [[task("a", [], { "depends-on": [] })], /task a: .*did you mean "depends_on"/],
+    [[task("a", [], { needs: [] })], /task a: unknown key "needs"/],
     [[task("a\x1b[2J")], /task a: the id is not one short line/],
     [Array.from({ length: 1001 }, (_, n) => task(`t${n}`)), /over the limit of 1000/],
   ])("with fault %# is exit 2, and nothing runs", async ([tasks, message]) => {

@@ -160,7 +160,24 @@ test("a dry run shows the commands and starts nothing", async () => {
   const box = await sandbox();
   const { stdout } = await box.plan(["--exec", "--dry-run", "-p", "hello"]);
   expect(stdout).toMatch(/^\[t1\] \[dry-run\] would run: .* --model \S+ --force .* --print <desc len=5>$/);
+  expect((await resume(box)).exitCode).toBe(2);
   expect(box.agent.calls).toEqual([]);
+});
+
+test("a reviewer stays read-only with roles off", async () => {
+  const box = await sandbox();
+  await runPlan(box, [task("a", [], { role: "reviewer" })], ["--no-roles"]);
+  expect(box.agent.calls).toMatchObject([{ options: { mode: "ask" }, prompt: "TASK:\ndo a" }]);
+});
+
+test("a resume hands on the files of every attempt, and heeds a newer yolo: false", async () => {
+  const box = await sandbox();
+  box.agent.script(() => (box.agent.calls.length === 1 ? [{ write: "half.ts" }, { exit: 1 }] : []));
+  await runPlan(box, [task("a"), task("b", ["a"])]);
+  box.write(box.own("settings.yaml"), "yolo: false");
+  await resume(box);
+  expect(box.agent.calls[2].prompt).toContain("Files changed: half.ts");
+  expect(box.agent.calls[2].args).not.toContain("--force");
 });
 
 describe.runIf(POSIX)("no process is left behind", () => {

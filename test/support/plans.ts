@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { execaSync } from "execa";
 
 /** A cheap task that writes a file of its own. */
@@ -38,4 +39,16 @@ export const resume = (box, flags = [], options = {}) =>
 export function isAlive(pid) {
   const { stdout } = execaSync("ps", ["-o", "state=", "-p", String(pid)], { reject: false });
   return /^[^Z\s]/.test(stdout.trim());
+}
+
+/** Makes the project a repository with these files committed, and returns git for it. */
+export function repository(box, files = { "a.txt": "a\n" }, cwd = box.cwd) {
+  const git = (...args) => execaSync("git", args, { cwd, env: box.env, extendEnv: false }).stdout;
+  for (const [path, content] of Object.entries(files)) box.write(join(cwd, path), content);
+  git("init", "--quiet");
+  git("config", "user.name", "Test");
+  git("config", "user.email", "test@example.com");
+  git("add", "--all");
+  git("commit", "--quiet", "--allow-empty", "-m", "start");
+  return git;
 }

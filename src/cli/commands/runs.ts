@@ -16,6 +16,8 @@ interface RunsOptions {
   force?: boolean;
 }
 
+const home = (): string => RunFolder.home(process.cwd());
+
 /** `runs ID` is short for `runs show ID`. */
 export async function runs([action = "list", ...ids]: string[], options: RunsOptions): Promise<void> {
   if (action === "clean") return clean(ids, options);
@@ -27,7 +29,7 @@ export async function runs([action = "list", ...ids]: string[], options: RunsOpt
 
 function list({ json }: RunsOptions): void {
   const problems: Problem[] = [];
-  const all = RunFolder.list(process.cwd()).flatMap(
+  const all = RunFolder.list(home()).flatMap(
     (folder) => collecting(problems, () => inspectRun(folder)) ?? [],
   );
   warnOfProblems(problems, warner("cursor-auto"));
@@ -47,7 +49,7 @@ function list({ json }: RunsOptions): void {
 }
 
 function show(id: string, { json }: RunsOptions): void {
-  const folder = RunFolder.find(process.cwd(), id);
+  const folder = RunFolder.find(home(), id);
   const run = inspectRun(folder);
   if (json) printJson(run);
   else
@@ -57,12 +59,11 @@ function show(id: string, { json }: RunsOptions): void {
 }
 
 async function clean(ids: string[], { json, force = false }: RunsOptions): Promise<void> {
-  const folders =
-    ids.length > 0 ? ids.map((id) => RunFolder.find(process.cwd(), id)) : RunFolder.list(process.cwd());
+  const folders = ids.length > 0 ? ids.map((id) => RunFolder.find(home(), id)) : RunFolder.list(home());
   const removed: string[] = [];
   const kept: { run_id: string; reason: string }[] = [];
   for (const folder of folders) {
-    const reason = await cleanRun(folder, force);
+    const reason = await cleanRun(folder, force, process.env);
     if (reason) kept.push({ run_id: folder.id, reason });
     else removed.push(folder.id);
   }

@@ -1,21 +1,28 @@
 import { relative } from "node:path";
 import { printArguments, printTransport } from "../../agent/print-transport.ts";
-import { type OptionTexts, resolveOptions } from "../../config/options.ts";
+import { resolveOptions } from "../../config/options.ts";
+import { figuresOf } from "../../models/figures.ts";
+import { planHash, recordApproval } from "../../plan/approval.ts";
 import type { Plan } from "../../plan/plan.ts";
 import { vocabularyOf } from "../../plan/planner.ts";
-import { quote } from "../../report/format.ts";
 import { runResult } from "../../report/run-result.ts";
 import { summaryText } from "../../report/summary.ts";
 import type { Router } from "../../route/router.ts";
 import { accessOf } from "../../run/agent-turn.ts";
+import { repositoryToIsolate } from "../../run/choose-workspaces.ts";
+import { readState } from "../../run/event-log.ts";
 import { executeRun, keptOptions } from "../../run/run.ts";
+import type { RunRequest } from "../../run/run-context.ts";
 import { RunFolder, type RunSettings } from "../../run/run-folder.ts";
 import { InputError } from "../../system/problem.ts";
 import { redact } from "../../system/redact.ts";
+import { quote } from "../../system/shell.ts";
+import { setUpCommands } from "../../workspace/provision.ts";
 import { EXIT } from "../command-line.ts";
 import { coloursFor, print, printJson } from "../output.ts";
 import { requireAgent } from "../session.ts";
 import { confirm } from "./confirm.ts";
+import { mayRunProjectCommands, requireApproval, requireConsentToCheck } from "./consent.ts";
 import { interruptible } from "./interrupt.ts";
 import { openView } from "./observers.ts";
 import { planFromFile, showPlan } from "./obtain-plan.ts";
@@ -26,21 +33,23 @@ export interface Execution {
   agentArgs: string[];
 }
 
-/** `ask` shows the plan first, if there is someone to answer. */
+/** A fresh plan is shown first, if there is someone to answer. */
 export async function startRun(
   router: Router,
   plan: Plan,
-  execution: Execution & { ask: boolean },
+  execution: Execution & { fresh: boolean; yes: boolean },
 ): Promise<void> {
   const { config, warn } = router;
-  const asking = execution.ask && !execution.dryRun && Boolean(process.stderr.isTTY);
+  const asking = execution.fresh && !execution.yes && !execution.dryRun && Boolean(process.stderr.isTTY);
   if (asking) showPlan(router, plan, process.stderr);
   else for (const warning of plan.warnings) warn(`warning: ${warning}`);
   const create = (): RunFolder =>
     RunFolder.create(config.invocation.cwd, plan, keptOptions(config.options), execution.agentArgs);
   if (execution.dryRun) return dryRun(router, plan, create().id, execution);
 
-  await prepare(router);
+  if (execution.fresh)
+    requireApproval(router, plan, () => relative(config.invocation.cwd, create().planFile));
+  const prepared = await prepare(router, plan);
   const declined = asking && (await confirm("Run this plan?")) === false;
   const folder = create();
   if (declined) {
@@ -48,7 +57,9 @@ export async function startRun(
     process.exitCode = EXIT.failed;
     return;
   }
-  await run(router, plan, folder, folder.readSettings() as RunSettings, execution);
+  // The run's own copy has its labels filled in, and a resume or a hook goes by that copy.
+  if (config.options.require_approval) recordApproval(config.paths.state, planHash(plan), folder.planFile);
+  await run(prepared, folder, folder.readSettings() as RunSettings, execution);
 }
 
 /** The run's own settings hold, except where a flag or a variable now says otherwise. */
@@ -59,49 +70,73 @@ export async function resumeRun(base: Router, id: string, execution: Execution):
     throw new InputError(
       `run ${folder.id} kept no state; run its plan again with --exec --plan-file ${quote(folder.planFile)}`,
     );
-  const layers: OptionTexts[] = [stored.options, ...base.config.settings.optionTexts];
-  const router = {
-    ...base,
-    config: { ...base.config, options: resolveOptions(base.config.invocation, layers).options },
-  };
+  // Caution wins: the run's own CAP_YOLO=0 holds, and so does a newer one in the user's settings.
+  const { yolo, ...kept } = stored.options;
+  const { options } = resolveOptions(base.config.invocation, [
+    yolo === "0" ? stored.options : kept,
+    ...base.config.settings.optionTexts,
+  ]);
+  // Finished work is where the run put it, so its isolation cannot change.
+  const state = readState(folder);
+  const begun = [...state.tasks.values()].some(({ attempts }) => attempts.length > 0);
+  const isolation = state.heads ? "worktree" : begun ? "none" : options.isolation;
+  const router: Router = { ...base, config: { ...base.config, options: { ...options, isolation } } };
   const agentArgs = execution.agentArgs.length > 0 ? execution.agentArgs : stored.agent_args;
-  const plan = await planFromFile(router, folder.planFile);
-  if (execution.dryRun) return dryRun(router, plan, folder.id, { ...execution, agentArgs });
-  await prepare(router);
-  await run(
-    router,
-    plan,
-    folder,
-    { ...stored, options: keptOptions(router.config.options), agent_args: agentArgs },
-    execution,
-  );
+  const plan = await planFromFile(router, folder.planFile, undefined, !execution.dryRun);
+  if (execution.dryRun)
+    return dryRun(
+      router,
+      { ...plan, tasks: plan.tasks.filter(({ id }) => state.tasks.get(id)?.status !== "ok") },
+      folder.id,
+      { ...execution, agentArgs },
+    );
+  const settings = { ...stored, options: keptOptions(router.config.options), agent_args: agentArgs };
+  const prepared = await prepare(router, plan);
+  if (state.heads && !prepared.worktrees)
+    throw new InputError(`run ${folder.id} kept its work in git, and this folder is no longer in git`);
+  await run(prepared, folder, settings, execution);
 }
 
-async function prepare({ config, warn }: Router): Promise<void> {
-  await requireAgent(config);
+type Prepared = Omit<RunRequest, "folder" | "observer" | "signal">;
+
+/** Everything that could refuse a run, before anything is written. */
+async function prepare(router: Router, plan: Plan): Promise<Prepared> {
+  const { config, warn } = router;
+  const setting = { router, plan, roles: vocabularyOf(router).roles };
+  const transport = printTransport(await requireAgent(config));
+  await requireConsentToCheck(router);
+  const repository = await repositoryToIsolate(setting);
+  const commands = repository ? setUpCommands(repository) : [];
+  const agreed = await mayRunProjectCommands(router, commands);
+  if (!agreed) warn(".cursor/worktrees.json is not run without your consent; agree to it on a terminal");
+  const unpriced = plan.tasks.find(({ model }) => !figuresOf(config.settings.figures, model).price);
+  if (unpriced && config.options.budget_usd !== undefined) {
+    warn(`${unpriced.model} has no published price, so the budget cannot count it; add one to figures.yaml`);
+  }
   if (config.options.yolo)
     warn("agents may run any command, with no sandbox; set CAP_YOLO=0 to keep to your own permission rules");
+  return {
+    ...setting,
+    transport,
+    worktrees: repository && { repository, setUpCommands: agreed ? commands : [] },
+  };
 }
 
 async function run(
-  router: Router,
-  plan: Plan,
+  prepared: Prepared,
   folder: RunFolder,
   settings: RunSettings,
   { json }: Execution,
 ): Promise<void> {
+  const { router, plan } = prepared;
   const shownPath = relative(router.config.invocation.cwd, folder.path);
-  const transport = printTransport(await requireAgent(router.config));
-  const { roles } = vocabularyOf(router);
   process.stderr.write(
     `cursor-auto-plan: run_id=${folder.id}  tasks=${plan.tasks.length}  logs=${shownPath}\n`,
   );
   const models = new Map(plan.tasks.map(({ id, model }) => [id, model]));
   const observer = openView(json, (state) => runResult(folder.id, state, models, true));
   const state = await interruptible((signal) =>
-    executeRun({ router, folder, plan, roles, transport, observer, signal }, settings).finally(
-      observer.close,
-    ),
+    executeRun({ ...prepared, folder, observer, signal }, settings).finally(observer.close),
   );
   const result = runResult(folder.id, state, models);
   process.stderr.write(`\n${summaryText(result, shownPath, coloursFor(process.stderr))}\n`);

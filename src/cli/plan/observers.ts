@@ -25,7 +25,7 @@ function plainView(output: NodeJS.WriteStream): View {
   return {
     event(event) {
       const line = eventLine(event);
-      if (line) process.stderr.write(`${oneLine(line)}\n`);
+      if (line) process.stderr.write(`${plainText(line).replaceAll("\n", " ")}\n`);
     },
     activity(task, event) {
       const text = activityText(event);

@@ -8,20 +8,34 @@ import { type Author, type Planning, planRequest, vocabularyOf } from "../../pla
 import { resolvePlan } from "../../plan/resolve.ts";
 import { planMermaid, planText } from "../../report/plan-text.ts";
 import type { Router } from "../../route/router.ts";
+import { InputError } from "../../system/problem.ts";
 import { count } from "../../system/terminal-text.ts";
 import { coloursFor, printJson } from "../output.ts";
 import { requireAgent, say } from "../session.ts";
 import { readPipedText } from "../stdin.ts";
+import { requireApproval } from "./consent.ts";
 import { interruptible } from "./interrupt.ts";
 import { withProgress } from "./observers.ts";
 
 /** `-` is stdin. A request given beside the file replaces the file's own. */
-export async function planFromFile(router: Router, file: string, request?: string): Promise<Plan> {
+export async function planFromFile(
+  router: Router,
+  file: string,
+  request?: string,
+  forRun = false,
+): Promise<Plan> {
   const source =
     file === "-" ? { file: "stdin", text: await readPipedText() } : readPlanSource(resolve(file));
   const vocabulary = vocabularyOf(router);
-  const draft = parsePlanFile(source, vocabulary);
-  return resolvePlan(router, { ...draft, request: request ?? draft.request }, vocabulary.roles);
+  const written = parsePlanFile(source, vocabulary);
+  const draft = { ...written, request: request ?? written.request };
+  if (forRun && router.config.options.require_approval && draft.request !== written.request) {
+    throw new InputError(
+      'an approval covers the request too; put it in the plan as "request", and leave -p out',
+    );
+  }
+  if (forRun) requireApproval(router, draft, () => file);
+  return resolvePlan(router, draft, vocabulary.roles);
 }
 
 export async function planFromRequest(

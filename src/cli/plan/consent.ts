@@ -1,0 +1,45 @@
+import { resolveOptions } from "../../config/options.ts";
+import { isApproved, planHash, recordApproval } from "../../plan/approval.ts";
+import type { Draft, Plan } from "../../plan/plan.ts";
+import type { Router } from "../../route/router.ts";
+import { sha256 } from "../../system/digest.ts";
+import { InputError } from "../../system/problem.ts";
+import { quote } from "../../system/shell.ts";
+import { confirm } from "./confirm.ts";
+
+/** `file` is where the user can read the plan. */
+export function requireApproval({ config }: Router, plan: Draft | Plan, file: () => string): void {
+  if (!config.options.require_approval || isApproved(config.paths.state, planHash(plan))) return;
+  throw new InputError(
+    `this plan is not approved, or has changed since; read it, then run \`cursor-auto approve ${quote(file())}\``,
+  );
+}
+
+/** Whether commands that came with the repository may run. A yes holds until they change. */
+export async function mayRunProjectCommands({ config }: Router, commands: string[]): Promise<boolean> {
+  const hash = sha256("commands", config.invocation.cwd, ...commands);
+  if (commands.length === 0 || config.options.yolo || isApproved(config.paths.state, hash)) return true;
+  if (
+    !(await confirm(
+      `This project asks to run ${commands.map((command) => JSON.stringify(command)).join(", ")}. Allow it?`,
+    ))
+  )
+    return false;
+  recordApproval(config.paths.state, hash, "the commands of a project");
+  return true;
+}
+
+export async function requireConsentToCheck(router: Router): Promise<void> {
+  const { invocation, sources, settings, options } = router.config;
+  const ownFiles = settings.optionTexts.filter((_, index) => !sources.settings[index]?.fromProject);
+  const { verify } = options;
+  if (!verify || verify === resolveOptions(invocation, ownFiles).options.verify) return;
+  if (
+    !settings.optionTexts.some((file) => file.verify === verify) ||
+    (await mayRunProjectCommands(router, [verify]))
+  )
+    return;
+  throw new InputError(
+    `the project's check needs your consent; agree on a terminal, or give it yourself: --verify ${quote(verify)}`,
+  );
+}

@@ -1,0 +1,86 @@
+import type { Readable } from "node:stream";
+import type { Failure } from "../schedule/events.ts";
+import { readLines } from "../system/lines.ts";
+import { startTree } from "../system/process-tree.ts";
+import type { Environment } from "../system/program.ts";
+import { plainText } from "../system/terminal-text.ts";
+import { timerDelay } from "../system/time.ts";
+import { CANCELLED } from "./agent-turn.ts";
+import type { RunContext } from "./run-context.ts";
+
+export interface CommandSite {
+  cwd: string;
+  variables: Environment;
+  /** Takes each line of output. */
+  show(text: string): Promise<void> | undefined;
+}
+
+const OUTPUT_KEPT = { head: 2000, tail: 8000 };
+/** What shells exit with for "not executable" and "not found". */
+const CANNOT_RUN = [126, 127, 9009, undefined];
+
+/** The user's check. Only one that ran and failed says anything about the model. */
+export async function runCheck(
+  context: RunContext,
+  command: string,
+  site: CommandSite,
+): Promise<(Failure & { output?: string }) | undefined> {
+  const { code, ending, output, signalled } = await runCommand(context, command, site);
+  if (code === 0) return undefined;
+  if (context.signal.aborted) return CANCELLED;
+  if (!signalled && CANNOT_RUN.includes(code)) {
+    return {
+      kind: "workspace",
+      message: `the check cannot run (${ending}): ${lastLine(output)}; mend --verify`,
+    };
+  }
+  return { kind: "check", message: `the check failed (${ending}): ${lastLine(output)}`, output };
+}
+
+export async function runSetUp(context: RunContext, command: string, site: CommandSite): Promise<void> {
+  const { code, ending, output } = await runCommand(context, command, site);
+  if (code !== 0)
+    throw new Error(
+      `the set-up \`${command}\` failed (${ending}): ${lastLine(output)}; mend .cursor/worktrees.json`,
+    );
+}
+
+async function runCommand(
+  context: RunContext,
+  command: string,
+  { cwd, variables, show }: CommandSite,
+): Promise<{ code?: number; ending: string; output: string; signalled: boolean }> {
+  await show(`> ${command}`);
+  const tree = startTree(command, [], { cwd, env: { ...context.env, ...variables }, shell: true });
+  tree.stdin.end();
+  let timedOut = false;
+  const stop = (): void => void tree.end();
+  const timer = setTimeout(() => {
+    timedOut = true;
+    stop();
+  }, timerDelay(context.router.config.options.task_timeout_sec));
+  context.signal.addEventListener("abort", stop);
+  if (context.signal.aborted) stop();
+
+  let [head, tail] = ["", ""];
+  const read = async (stream: Readable): Promise<void> => {
+    for await (const { text } of readLines(stream, OUTPUT_KEPT.tail)) {
+      if (head.length < OUTPUT_KEPT.head) head += `${text}\n`;
+      else tail = `${tail}${text}\n`.slice(-OUTPUT_KEPT.tail);
+      await show(text);
+    }
+  };
+  const [exit] = await Promise.all([tree.exited.finally(tree.end), read(tree.stdout), read(tree.stderr)]);
+  clearTimeout(timer);
+  context.signal.removeEventListener("abort", stop);
+  return {
+    code: timedOut ? undefined : exit.code,
+    ending: timedOut ? "timed out" : exit.description,
+    output: plainText(head + (tail.length < OUTPUT_KEPT.tail ? "" : "…\n") + tail),
+    signalled: timedOut || exit.description.startsWith("SIG"),
+  };
+}
+
+function lastLine(output: string): string {
+  return output.trim().split("\n").at(-1)?.slice(0, 300) || "no output";
+}
