@@ -74,9 +74,8 @@ export function parseAgentArguments(args: readonly string[]): AgentArguments {
   return { forwarded, ownFlags, prompt, subcommand, flags };
 }
 
-/** False when the agent will not work on a prompt, or the user has chosen the model. */
-export function wantsModel({ subcommand, flags }: AgentArguments): boolean {
-  return !subcommand && !["help", "version", "list-models", "model"].some((name) => flags.has(name));
+export function opensChat({ subcommand, flags }: AgentArguments): boolean {
+  return !subcommand && !["help", "version", "list-models"].some((name) => flags.has(name));
 }
 
 function looksLikeFlag(arg: string): boolean {

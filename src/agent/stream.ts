@@ -22,6 +22,8 @@ export class StreamReader {
   /** The last complete message. `result.text` has all the narration glued to it. */
   answer = "";
   error = "";
+  /** Empty for a line that is no event. */
+  lastType = "";
   result: StreamResult | undefined;
   readonly #partial: boolean;
   readonly #openCalls = new Map<string, { action: string; path?: string }>();
@@ -33,6 +35,7 @@ export class StreamReader {
 
   read(line: Line): AgentEvent {
     const event = line.tail === undefined ? parseObject(line.text) : salvage(line.text, line.tail);
+    this.lastType = textOf(event?.type);
     if (!event) return line.text.trim() ? { type: "diagnostic", text: line.text.slice(0, 2000) } : PULSE;
     if (typeof event.session_id === "string") this.chatId = event.session_id;
     switch (event.type) {

@@ -12,6 +12,9 @@ export type SettingName = OptionKey | keyof typeof PATH_FLAGS;
 /** The flags that every command with settings takes. */
 export const ROUTING_SETTINGS: SettingName[] = [
   "classifier",
+  "profile",
+  "allow",
+  "deny",
   "fastpath",
   "memory",
   "roles",

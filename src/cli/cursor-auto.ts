@@ -59,6 +59,20 @@ export function cursorAutoProgram(): Command {
     (await import("./commands/validate.ts")).validate(options, settingFlags(command)),
   );
 
+  withSettings(
+    subcommand(
+      program,
+      "models",
+      "list the catalogue with price, score and health",
+      "cursor-auto models --refresh",
+      "cursor-auto models --suggest > proposed.yaml",
+    )
+      .option("--refresh", "read the account's models from cursor-agent first")
+      .option("--suggest", "propose ladders from the published figures"),
+  ).action(async (options, command) =>
+    (await import("./commands/models.ts")).models(options, settingFlags(command)),
+  );
+
   subcommand(
     program,
     "init",

@@ -47,6 +47,7 @@ export interface Locations {
   routeLog: string;
   planLog: string;
   judgeLog: string;
+  usageLog: string;
 }
 
 export function variableOf(flag: PathFlag): string {
@@ -86,6 +87,7 @@ export function locate(invocation: Invocation, withProject = true): Locations {
     routeLog: stored("log-file", "router.log"),
     planLog: stored("plan-log-file", "plan.log"),
     judgeLog: stored("judge-log-file", "judge.log"),
+    usageLog: join(state, "usage.log"),
   };
 }
 

@@ -1,6 +1,7 @@
 import {
   DEFAULT_LOCAL_MODEL,
   duration,
+  idGlobs,
   number,
   type Option,
   oneOf,
@@ -62,6 +63,33 @@ export const ROUTE_OPTIONS = {
     kind: onOff,
     fallback: true,
     variables: ["ROUTER_SCORING"],
+  },
+  profile: {
+    about: "lean towards cheap or strong models, or stay in Cursor's own pool",
+    kind: oneOf("cheap", "balanced", "best", "included"),
+    fallback: "balanced",
+    flag: "profile",
+    variables: ["ROUTER_PROFILE"],
+  },
+  allow: {
+    about: "pick only these models; the only way to get one marked (NO ZDR)",
+    kind: idGlobs,
+    flag: "allow",
+    variables: ["ROUTER_ALLOW"],
+    userOnly: true,
+  },
+  deny: {
+    about: "never pick these models",
+    kind: idGlobs,
+    flag: "deny",
+    variables: ["ROUTER_DENY"],
+  },
+  startup_sec: {
+    about: "how soon a usage limit must come to count as a refusal, where the format hides tool use",
+    kind: seconds,
+    fallback: 10,
+    variables: ["ROUTER_STARTUP_SEC"],
+    userOnly: true,
   },
   cache_ttl_sec: {
     about: "how long labels and plans are cached; 0 turns the cache off",

@@ -91,3 +91,17 @@ export interface Option<T> {
 }
 
 export const DEFAULT_LOCAL_MODEL = "qwen2.5:latest";
+
+/** Model ids with `*` and `?`, separated by commas or spaces. */
+export const idGlobs: ValueKind<RegExp> = {
+  expected: "model ids with * and ?, separated by commas",
+  placeholder: "globs",
+  parse(value) {
+    const globs = value.split(/[\s,]+/).filter(Boolean);
+    if (!globs.every((glob) => /^[\w.:/*?-]+$/.test(glob))) return undefined;
+    const patterns = globs.map((glob) =>
+      glob.replaceAll(".", "\\.").replace(/\*+/g, ".*").replaceAll("?", "."),
+    );
+    return new RegExp(`^(?:${patterns.join("|")})$`, "i");
+  },
+};

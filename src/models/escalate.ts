@@ -4,7 +4,7 @@ import { meetsNeeds } from "./market.ts";
 import { pickAmong, strengthOf } from "./pick.ts";
 
 /** Points of score. The benchmark's makers warn that smaller gaps may be noise. */
-const CLEARLY_STRONGER = 3;
+export const CLEARLY_STRONGER = 3;
 
 /** A clearly stronger model than one that failed, or undefined when there is none. */
 export function strongerModel(

@@ -1,7 +1,7 @@
 import { isObject, type JsonObject, lineOfKey, readJsonFile } from "../system/json.ts";
 import { InputError, type Problem } from "../system/problem.ts";
 import { suggest } from "../system/suggest.ts";
-import { parseIsoTime } from "../system/time.ts";
+import { MINUTE_MS, parseIsoTime } from "../system/time.ts";
 
 export interface Block {
   reason: string;
@@ -12,12 +12,20 @@ export interface Block {
 /** What holds now: blocks that have run out are left out. */
 export interface Health {
   blocked: Map<string, Block>;
+  /** By `pool:NAME`, `vendor:NAME` or `all`. */
+  groups: Map<string, Block>;
+  /** How often each model has failed of late. */
+  failures: Map<string, number>;
 }
 
-export const HEALTHY: Health = { blocked: new Map() };
+/** The group of every model but `auto`. */
+export const EVERY_NAMED_MODEL = "all";
+export const FAILURE_MEMORY_MS = 60 * MINUTE_MS;
 
-const FILE_KEYS = ["version", "blocked", "$schema"];
-const BLOCK_KEYS = ["reason", "until"];
+export const HEALTHY: Health = { blocked: new Map(), groups: new Map(), failures: new Map() };
+
+const FILE_KEYS = ["version", "blocked", "groups", "failures", "$schema"];
+const BLOCK_KEYS = ["reason", "until", "learned"];
 
 /** Parsed by hand, since zod would double the wrapper's start-up time. */
 export function readHealth(file: string): { health: Health; problems: Problem[] } {
@@ -53,5 +61,17 @@ export function readHealth(file: string): { health: Health; problems: Problem[] 
     return blocks;
   };
   checkKeys(stored, FILE_KEYS);
-  return { health: { blocked: readBlocks("blocked") }, problems };
+  const health = {
+    blocked: readBlocks("blocked"),
+    groups: readBlocks("groups"),
+    failures: countRecent(stored.failures),
+  };
+  return { health, problems };
+}
+
+function countRecent(failures: unknown): Map<string, number> {
+  const isRecent = (time: unknown): boolean =>
+    Date.now() - (parseIsoTime(String(time)) ?? 0) < FAILURE_MEMORY_MS;
+  const entries = Object.entries(isObject(failures) ? failures : {});
+  return new Map(entries.map(([id, times]) => [id, [times].flat().filter(isRecent).length]));
 }

@@ -28,7 +28,9 @@ export function pickModel(market: Market, labels: Labels, needs: Needs = NO_NEED
 
 /** The whole ladder with its scores, usable or not. */
 export function scoreRungs(market: Market, labels: Labels): Candidate[] {
-  return scoreLadder(rungsOf(market, labels), REACH[labels.effort], (id) => healthOf(market, id));
+  return scoreLadder(rungsOf(market, labels), REACH[market.profile][labels.effort], (id) =>
+    healthOf(market, id),
+  );
 }
 
 export function rungsOf(market: Market, { bucket, latency }: Labels): Rung[] {
@@ -58,7 +60,11 @@ export function pickAmong(
   const model = market.scoring ? candidates[0]?.id : pickByPlace(open, labels.effort);
   if (model) return { model, candidates };
   if (rungs.length === 0) return undefined;
-  const nearest = nearestInStrength(market, targetStrength(rungs, REACH[labels.effort]), accepts);
+  const nearest = nearestInStrength(
+    market,
+    targetStrength(rungs, REACH[market.profile][labels.effort]),
+    accepts,
+  );
   return nearest
     ? { model: nearest, candidates: [], note: "no rung is usable, so the nearest in strength" }
     : undefined;

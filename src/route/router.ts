@@ -7,7 +7,7 @@ import type { Endpoint } from "../ollama/endpoint.ts";
 import { collecting, type Problem, type Warn, warnOfProblems } from "../system/problem.ts";
 
 /** Work that goes on in a process of its own, after the command has ended. */
-export type Job = { name: "warm-up" };
+export type Job = { name: "warm-up" } | { name: "refresh" };
 
 /** All that routing needs from the program around it. */
 export interface Router {
@@ -22,7 +22,8 @@ export function openMarket({ config, warn }: Router): Market {
   const stored = collecting(problems, () => readHealth(config.paths.health));
   warnOfProblems(stored?.problems ?? problems, warn);
   const { ladders, catalogue, figures } = config.settings;
-  return { ladders, catalogue, figures, health: stored?.health ?? HEALTHY, scoring: config.options.scoring };
+  const { scoring, profile, allow, deny } = config.options;
+  return { ladders, catalogue, figures, health: stored?.health ?? HEALTHY, scoring, profile, allow, deny };
 }
 
 export function stagesOf(router: Router): Stages {

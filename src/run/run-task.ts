@@ -1,14 +1,17 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { strongerModel } from "../models/escalate.ts";
-import { pickModel } from "../models/pick.ts";
+import { isRefusal } from "../agent/failure.ts";
 import type { Task } from "../plan/plan.ts";
 import { needsOf } from "../route/needs.ts";
 import { openMarket } from "../route/router.ts";
+import { learnFromFailure } from "../route/setbacks.ts";
+import { logUsage } from "../route/usage-log.ts";
 import type { FailureKind, Status } from "../schedule/events.ts";
 import { remedyFor } from "../schedule/retry.ts";
 import { budgetSpent } from "../schedule/scheduler.ts";
+import type { Attempt, TaskState } from "../schedule/state.ts";
 import { CANCELLED } from "./agent-turn.ts";
 import { attemptTask, type Setback } from "./attempt.ts";
+import { chooseModel } from "./model-choice.ts";
 import type { RunContext } from "./run-context.ts";
 import { taskPrompt } from "./task-prompt.ts";
 
@@ -21,32 +24,61 @@ export async function runTask(context: RunContext, task: Task): Promise<void> {
   const end = (status: Exclude<Status, "ok">, reason: string): void =>
     record({ type: "task-ended", task: task.id, status, reason });
   const needs = needsOf(taskPrompt(context, task));
-  const above = (failed: string): string =>
-    task.pin ? failed : (strongerModel(openMarket(router), task, failed, needs) ?? failed);
+  const rules = { maxAttempts: max_attempts, pinned: Boolean(task.pin) };
 
   // A resumed task does not go back to a model whose work has failed the check.
-  const outdone = state.tasks
+  let outdone = state.tasks
     .get(task.id)
     ?.attempts.findLast((attempt) => attempt.end?.failure?.kind === "check")?.model;
-  let model = task.pin
-    ? task.model
-    : outdone
-      ? above(outdone)
-      : pickModel(openMarket(router), task, needs).model;
+  let model = chooseModel(openMarket(router), task, needs, outdone);
   let lesson: Setback | undefined;
+  let escalated = false;
   const failures: FailureKind[] = [];
   while (!signal.aborted) {
+    if (!model)
+      return end("failed", "every model is blocked for now; see `cursor-auto models`, and resume later");
     const spent = budgetSpent(budget_usd, state);
     if (spent) return end("cancelled", spent);
     const setback = await attemptTask(context, task, model, lesson);
+    logAttempt(context, task, escalated);
     if (!setback) return;
     if (signal.aborted) break;
+
     failures.push(setback.kind);
-    const remedy = remedyFor(failures, max_attempts, Math.random());
+    const remedy = remedyFor(failures, rules, Math.random());
+    const tooSoonToTell = setback.kind === "capacity" && remedy.action === "retry";
+    const market = tooSoonToTell
+      ? openMarket(router)
+      : await learnFromFailure(router, openMarket(router), model, setback);
     if (remedy.action === "give-up") return end("failed", setback.message);
     if (setback.kind === "check") lesson = setback;
-    if (remedy.action === "escalate") model = above(model);
-    else await sleep(remedy.delayMs, undefined, { signal }).catch(() => {});
+    if (remedy.action === "escalate") outdone = model;
+    const next: string | undefined =
+      remedy.action === "retry" ? model : chooseModel(market, task, needs, outdone);
+    if (remedy.action === "retry") await sleep(remedy.delayMs, undefined, { signal }).catch(() => {});
+    if (remedy.action === "sidestep" && next)
+      record({
+        type: "notice",
+        task: task.id,
+        message: `${model} was refused (${setback.kind}), so ${next} took over`,
+      });
+    escalated = remedy.action === "escalate" && next !== model;
+    model = next;
   }
   end("cancelled", CANCELLED.message);
+}
+
+function logAttempt({ router, state, folder }: RunContext, task: Task, escalated: boolean): void {
+  const { model, end } = (state.tasks.get(task.id) as TaskState).attempts.at(-1) as Attempt;
+  const kind = end?.failure?.kind ?? "";
+  const failovers = isRefusal(kind) ? [{ model, kind }] : [];
+  logUsage(router, {
+    origin: "plan",
+    model,
+    usage: end?.usage,
+    cost_usd: end?.cost_usd,
+    failovers,
+    escalated,
+    run: folder.path,
+  });
 }

@@ -47,7 +47,7 @@ test("order, the parallel limit and write exclusion hold through failures, kills
     fates,
     (tasks, max_parallel, keep_going, script) => {
       const router = { config: { options: { max_parallel, keep_going }, invocation: { cwd: "/" } } };
-      const schedule = scheduleOf({ plan: { tasks }, router }, false);
+      const schedule = scheduleOf({ plan: { tasks }, roles: [], router }, false);
       const byId = Object.fromEntries(tasks.map((task) => [task.id, task]));
       const [log, done, remaining] = [[], [], [...script]];
       while (done.length < tasks.length) {

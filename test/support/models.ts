@@ -7,7 +7,7 @@ import { HEALTHY } from "../../src/models/health.ts";
 import { SHARED_DATA } from "./sandbox.ts";
 
 export const PACKAGED = compileSettings(readSources(PACKAGED_PATHS));
-export const MARKET = { ...PACKAGED, health: HEALTHY, scoring: true };
+export const MARKET = { ...PACKAGED, health: HEALTHY, scoring: true, profile: "balanced" };
 
 export const figures = (id) => figuresOf(PACKAGED.figures, id);
 export const tier = (id) => tierOf(figures(id).score);

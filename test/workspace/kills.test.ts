@@ -10,8 +10,9 @@ const GIT = POSIX && execaSync("sh", ["-c", "command -v git"]).stdout;
 const SABOTEUR = `#!/bin/sh
 step() {
   case " $* " in *" $KILL_AT "*) ;; *) return 1 ;; esac
-  echo >> "$COUNTER"
-  [ "$(wc -l < "$COUNTER")" -eq "$KILL_NTH" ] && kill -9 "$(cut -d- -f1 "$PROJECT"/.cursor-auto-plan/*/lock)"
+  n=1
+  until mkdir "$COUNTER$n" 2> /dev/null; do n=$((n + 1)); done
+  [ "$n" -eq "$KILL_NTH" ] && kill -9 "$(cut -d- -f1 "$PROJECT"/.cursor-auto-plan/*/lock)"
 }
 [ "$1" = step ] && { step "$2"; exit 0; }
 [ "$KILL_WHEN" = before ] && step "$@" && exit 1

@@ -1,6 +1,7 @@
 import { warmUp } from "../../classify/ollama-stage.ts";
 import { loadConfig } from "../../config/config.ts";
 import type { Invocation } from "../../config/locations.ts";
+import { refreshCatalogue } from "../../route/refresh.ts";
 import { classifierEndpoint, type Job } from "../../route/router.ts";
 import { invocation, JOB_VARIABLE } from "../session.ts";
 
@@ -8,3 +9,4 @@ const { job, flags }: { job: Job; flags: Invocation["flags"] } = JSON.parse(proc
 const config = await loadConfig(invocation(flags));
 
 if (job.name === "warm-up") await warmUp(classifierEndpoint(config), config.settings.ladders.buckets);
+if (job.name === "refresh") await refreshCatalogue(config);

@@ -1,4 +1,5 @@
 import type { Invocation } from "../../config/locations.ts";
+import { renewCatalogueIfOld } from "../../route/renewal.ts";
 import { explainRoute, routeJson, routePrompt } from "../../route/route.ts";
 import { logRoute } from "../../route/route-log.ts";
 import { InputError } from "../../system/problem.ts";
@@ -44,6 +45,7 @@ export async function route(
     return printPlan(router, await planFromRequest(router, prompt, Boolean(options.explain)), options);
   }
   const decision = await routePrompt(router, prompt);
+  renewCatalogueIfOld(router);
   if (prompt.trim()) logRoute(router, prompt, decision);
   if (options.explain || options.dryRun || router.config.options.explain)
     say("router", explainRoute(decision));

@@ -7,6 +7,7 @@ import type { Plan } from "../../plan/plan.ts";
 import { vocabularyOf } from "../../plan/planner.ts";
 import { runResult } from "../../report/run-result.ts";
 import { summaryText } from "../../report/summary.ts";
+import { withDefaultModelKept } from "../../route/default-model.ts";
 import type { Router } from "../../route/router.ts";
 import { accessOf } from "../../run/agent-turn.ts";
 import { repositoryToIsolate } from "../../run/choose-workspaces.ts";
@@ -103,7 +104,7 @@ type Prepared = Omit<RunRequest, "folder" | "observer" | "signal">;
 async function prepare(router: Router, plan: Plan): Promise<Prepared> {
   const { config, warn } = router;
   const setting = { router, plan, roles: vocabularyOf(router).roles };
-  const transport = printTransport(await requireAgent(config));
+  const transport = withDefaultModelKept(router, printTransport(await requireAgent(config)));
   await requireConsentToCheck(router);
   const repository = await repositoryToIsolate(setting);
   const commands = repository ? setUpCommands(repository) : [];

@@ -7,6 +7,7 @@ import { parsePlanFile, readPlanSource } from "../../plan/plan-file.ts";
 import { type Author, type Planning, planRequest, vocabularyOf } from "../../plan/planner.ts";
 import { resolvePlan } from "../../plan/resolve.ts";
 import { planMermaid, planText } from "../../report/plan-text.ts";
+import { withDefaultModelKept } from "../../route/default-model.ts";
 import type { Router } from "../../route/router.ts";
 import { InputError } from "../../system/problem.ts";
 import { count } from "../../system/terminal-text.ts";
@@ -54,7 +55,7 @@ export async function planFromRequest(
     return planning.plan;
   };
   if (planner === "ollama") return planWith(ollamaAuthor(router));
-  const transport = printTransport(await requireAgent(router.config));
+  const transport = withDefaultModelKept(router, printTransport(await requireAgent(router.config)));
   return interruptible((signal) => planWith(agentAuthor(router, transport, request, agentArgs, signal)));
 }
 

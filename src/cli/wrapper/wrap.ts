@@ -1,8 +1,10 @@
 import { resolve } from "node:path";
-import { type AgentArguments, parseAgentArguments, wantsModel } from "../../agent/arguments.ts";
+import { type AgentArguments, opensChat, parseAgentArguments } from "../../agent/arguments.ts";
 import { findAgent, missingAgent } from "../../agent/find-agent.ts";
 import { loadConfig } from "../../config/config.ts";
 import { homeFolder } from "../../config/locations.ts";
+import { type Chat, keepChatModel, recallChat } from "../../route/chats.ts";
+import { renewCatalogueIfOld } from "../../route/renewal.ts";
 import { explainRoute, type Route, routePrompt } from "../../route/route.ts";
 import { logRoute } from "../../route/route-log.ts";
 import type { Router } from "../../route/router.ts";
@@ -10,7 +12,8 @@ import { errorMessage, warnOfProblems } from "../../system/problem.ts";
 import { decodeText } from "../../system/text-file.ts";
 import { invocation, NOT_FOUND, routerOf, warner } from "../session.ts";
 import { isTerminal, readStdin } from "../stdin.ts";
-import { exitLike, launch } from "./launch.ts";
+import { launch } from "./launch.ts";
+import { runRouted, runUnrouted } from "./routed-run.ts";
 
 const warn = warner("router");
 
@@ -21,37 +24,57 @@ export async function wrap(argv: string[]): Promise<void> {
     const { runCursorAuto } = await import("../cursor-auto.ts");
     return runCursorAuto(["route", ...argv.filter((arg) => arg !== "-p" && arg !== "--print")]);
   }
+  // Not process.exit(), which would drop relayed output that a slow reader has yet to take.
+  process.exitCode = await runAgent(args);
+}
 
-  const router = await despiteFaults(async () => {
-    const config = await loadConfig(invocation({}, resolve(args.flags.get("workspace") ?? "")));
-    return routerOf(config, warn);
-  });
+async function runAgent(args: AgentArguments): Promise<number> {
+  const router = await despiteFaults(async () =>
+    routerOf(await loadConfig(invocation({}, resolve(args.flags.get("workspace") ?? ""))), warn),
+  );
   const named = router?.config.options.agent_bin ?? process.env.CURSOR_AGENT_BIN;
   const agent = await findAgent({ named, env: process.env, home: homeFolder(process.env) }).catch(
     errorMessage,
   );
   if (typeof agent !== "object") {
     warn(agent ?? missingAgent(named));
-    process.exit(NOT_FOUND);
+    return NOT_FOUND;
   }
-  if (!router || router.config.options.disable || !wantsModel(args)) {
-    return exitLike(await launch({ agent, args: args.forwarded, warn }));
+  if (!router || router.config.options.disable || !opensChat(args)) {
+    return (await launch({ agent, args: args.forwarded, warn })).exitCode;
   }
 
-  const piped = args.prompt || isTerminal(0) ? undefined : await readStdin();
+  const chat = resumedChat(router, args);
+  const routing = !args.flags.has("model");
+  const piped = !routing || args.prompt || isTerminal(0) ? undefined : await readStdin();
   const prompt = piped ? decodeText(piped.bytes) : args.prompt;
-  const route = prompt.trim() ? await despiteFaults(() => decide(router, args, prompt)) : undefined;
-  const model = route ? ["--model", route.model] : [];
-  const ending = launch({ agent, args: [...model, ...args.forwarded], piped, warn });
-  // The agent is already starting, so the log costs the user nothing.
-  if (route) logRoute(router, prompt, route);
-  exitLike(await ending);
+  const route =
+    routing && prompt.trim() ? await despiteFaults(() => decide(router, args, prompt, chat)) : undefined;
+  const call = { router, agent, args, piped, chatId: chat.id };
+  if (!route) return (await runUnrouted(call)).exitCode;
+
+  const ending = await runRouted(call, route, () => {
+    logRoute(router, prompt, route);
+    renewCatalogueIfOld(router);
+  });
+  return ending.exitCode;
 }
 
-async function decide(router: Router, args: AgentArguments, prompt: string): Promise<Route> {
+function resumedChat(router: Router, { flags }: AgentArguments): Chat {
+  if (!flags.has("resume") && !flags.has("continue")) return {};
+  const id = flags.get("resume");
+  return recallChat(router, id && id !== "-1" ? id : undefined);
+}
+
+async function decide(router: Router, args: AgentArguments, prompt: string, chat: Chat): Promise<Route> {
   const { config } = router;
   warnOfProblems([...config.problems, ...config.settings.problems], warn);
-  const route = await routePrompt(router, prompt, args.flags.has("image"));
+  const route = keepChatModel(
+    router,
+    await routePrompt(router, prompt, args.flags.has("image")),
+    chat,
+    prompt,
+  );
   if (config.options.explain || args.ownFlags.includes("--explain")) warn(explainRoute(route));
   return route;
 }

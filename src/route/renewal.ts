@@ -1,0 +1,19 @@
+import { join } from "node:path";
+import type { Config } from "../config/config.ts";
+import { shortDigest } from "../system/digest.ts";
+import { markedWithin, takeTurn } from "../system/marker.ts";
+import { statIfPresent } from "../system/text-file.ts";
+import { DAY_MS } from "../system/time.ts";
+import type { Router } from "./router.ts";
+
+/** Says that this catalogue came from a refresh, and so is ours to renew. */
+export function refreshMarker({ paths }: Config, catalogueFile: string): string {
+  return join(paths.state, `refreshed-${shortDigest(catalogueFile)}`);
+}
+
+/** A week-old catalogue is renewed in the background, with one try a day. A packaged or handmade one never is. */
+export function renewCatalogueIfOld({ config, startJob }: Router): void {
+  const { catalogue, cache } = config.paths;
+  if (!statIfPresent(refreshMarker(config, catalogue)) || markedWithin(catalogue, 7 * DAY_MS)) return;
+  if (takeTurn(join(cache, "catalogue-renewal"), DAY_MS)) startJob({ name: "refresh" });
+}

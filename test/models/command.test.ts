@@ -1,0 +1,96 @@
+import { statSync, utimesSync } from "node:fs";
+import { expect, test } from "vitest";
+import { figures, HARD_PROMPT, PACKAGED, tier } from "../support/models.ts";
+import { sandbox } from "../support/sandbox.ts";
+
+const json = async (run) => JSON.parse((await run).stdout);
+
+test("every listed model is on a ladder, or says why not", async () => {
+  const box = await sandbox();
+  const rows = Object.fromEntries((await json(box.auto(["models", "--json"]))).map((row) => [row.id, row]));
+  expect(
+    Object.values(rows).filter((row) => Boolean(row.ladders.length) !== Boolean(row.why_on_no_ladder)),
+  ).toHaveLength(270);
+  expect(rows["gpt-5.2"].why_on_no_ladder).toBe("no figures");
+  const winner = rows[rows["claude-opus-5-thinking-max"].why_on_no_ladder.replace("beaten by ", "")];
+  expect([winner.score >= 46.6, winner.usd_per_task < 11.95]).toEqual([true, true]);
+  expect((await box.auto(["models"])).stdout).toMatch(
+    /\ncomposer-2\.5 +27\.7 +\$0\.68 +\$0\.50 +\$2\.50 +cursor +1\.00 +beaten by /,
+  );
+});
+
+test("a refresh keeps a handmade catalogue aside, and never stores an empty one", async () => {
+  const box = await sandbox();
+  const file = box.write(box.own("cursor-models.tsv"), "mine\tMine\n");
+  for (const env of [{ FAKE_AGENT_CATALOGUE: box.write("empty", "") }, { FAKE_AGENT_LOGGED_OUT: "1" }]) {
+    expect(await box.auto(["models", "--refresh"], { env })).toMatchObject({
+      exitCode: 1,
+      stderr: expect.stringContaining("stays as it is"),
+    });
+    expect(box.read(file)).toBe("mine\tMine\n");
+  }
+  expect(await json(box.auto(["models", "--refresh", "--json"]))).toHaveLength(270);
+  expect([box.read(`${file}.bak`), (await box.auto(["validate"])).exitCode]).toEqual(["mine\tMine\n", 0]);
+});
+
+test("only a refreshed catalogue is renewed, after a week and once a day", async () => {
+  const box = await sandbox();
+  const [file, tried] = [box.own("cursor-models.tsv"), box.own(".cache/catalogue-renewal")];
+  const age = (days) => utimesSync(file, new Date(), new Date(Date.now() - days * 86_400_000));
+  box.write(file, "auto\tAuto\n");
+  age(30);
+  await box.wrapper(["-p", "hi"]);
+  await box.auto(["models", "--refresh"]);
+  age(6);
+  await box.wrapper(["-p", "hi"]);
+  expect(box.exists(tried)).toBe(false);
+  age(8);
+  await box.route("hi", { FAKE_AGENT_CATALOGUE: box.write("new.tsv", "auto\tAuto\nnew-1\tNew\n") });
+  await expect.poll(() => box.read(file), { timeout: 60_000 }).toContain("new-1");
+  const { mtimeMs } = statSync(tried);
+  age(8);
+  await box.route("hi");
+  expect(statSync(tried).mtimeMs).toBe(mtimeMs);
+});
+
+test("suggested ladders are a valid models.yaml that uses a newly listed model", async () => {
+  const box = await sandbox();
+  box.write(
+    box.own("cursor-models.tsv"),
+    ["composer-2.5", "grok-4.7-high", "gemini-4-carbon-medium", "mystery-1"].join("\n"),
+  );
+  const { stdout } = await box.auto(["models", "--suggest"]);
+  expect(stdout).toMatch(/no published score:\n# +mystery-1$/);
+  box.write(box.own("models.yaml"), stdout);
+  expect((await box.auto(["validate"])).exitCode).toBe(0);
+  expect([(await box.route("hello")).model, (await box.route(HARD_PROMPT)).model]).toEqual([
+    "composer-2.5",
+    "gemini-4-carbon-medium",
+  ]);
+});
+
+test("profiles lean cheap or strong, or stay in Cursor's pool", async () => {
+  const box = await sandbox();
+  const pick = async (ROUTER_PROFILE, labels) =>
+    (await json(box.auto(["score", labels, "--json"], { env: { ROUTER_PROFILE } }))).model;
+  expect(
+    [await pick("cheap", "coding_medium/high"), await pick("balanced", "coding_medium/high")].map(tier),
+  ).toEqual([1, 2]);
+  expect([await pick("balanced", "coding_medium"), await pick("BEST", "coding_medium")].map(tier)).toEqual([
+    1, 2,
+  ]);
+  expect(figures(await pick("included", "coding_extreme")).pool).toBe("cursor");
+});
+
+test("globs allow and deny, and a model that keeps data must be allowed", async () => {
+  const box = await sandbox();
+  expect((await box.route(HARD_PROMPT, { ROUTER_DENY: "claude-*, gemini-?-*" })).model).not.toMatch(
+    /claude|gemini/,
+  );
+  expect((await box.route("hello", { ROUTER_ALLOW: "grok-*", ROUTER_DENY: "*-low*" })).model).toBe(
+    "grok-4.7-medium",
+  );
+  box.write(box.own("models.yaml"), "buckets:\n  - name: all\n    ladder: [claude-fable-5-1-max]\n");
+  expect(PACKAGED.catalogue[(await box.route("hello")).model]).not.toContain("NO ZDR");
+  expect((await box.route("hello", { ROUTER_ALLOW: "*" })).model).toBe("claude-fable-5-1-max");
+});

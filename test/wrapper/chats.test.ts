@@ -1,0 +1,134 @@
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { userPickedModel } from "../../src/agent/cli-config.ts";
+import { HARD_PROMPT, tier } from "../support/models.ts";
+import { runPlan, task } from "../support/plans.ts";
+import { POSIX, sandbox } from "../support/sandbox.ts";
+
+async function chatting() {
+  const box = await sandbox();
+  const turn = async (...args) => {
+    const { stdout } = await box.wrapper(["-p", ...args]);
+    return { model: box.agent.calls.at(-1).model, id: /"session_id":"([^"]+)"/.exec(stdout)?.[1] };
+  };
+  return { box, turn };
+}
+
+describe("a resumed chat", () => {
+  test.for(["json", "stream-json"])(
+    "is known by the id in its %s output, and a new chat comes down again",
+    async (format) => {
+      const { box, turn } = await chatting();
+      const hard = await turn("--output-format", format, HARD_PROMPT);
+      expect(tier((await turn("cap the nickname input at 30 characters")).model)).toBe(0);
+      expect((await turn("--resume", hard.id, "okay")).model).toBe(hard.model);
+      expect(box.readLines(box.own("router.log")).at(-1).source).toBe("pinned");
+    },
+  );
+
+  test.for([[["--continue"]], [["--resume", "abc"]]])(
+    "is otherwise the folder's last: %j",
+    async ([flags]) => {
+      const { turn } = await chatting();
+      const { model } = await turn(HARD_PROMPT);
+      expect((await turn(...flags, "yes, go ahead")).model).toBe(model);
+    },
+  );
+
+  test("switches once over easy and hard turns, and only upwards", async () => {
+    const { turn } = await chatting();
+    const used = [];
+    for (const prompt of [
+      "hello",
+      "yes, go ahead",
+      HARD_PROMPT,
+      "thanks",
+      `${HARD_PROMPT}, securely`,
+      "fix the typo",
+    ]) {
+      used.push((await turn("--resume", "abc", prompt)).model);
+    }
+    expect([used.map(tier), new Set(used).size]).toEqual([[0, 0, 2, 2, 2, 2], 2]);
+  });
+
+  test("keeps a model that the user chose, and keeps the tier of one that is blocked", async () => {
+    const { box, turn } = await chatting();
+    await turn("--model", "gpt-5.2", "hello");
+    expect((await turn("--continue", "okay")).model).toBe("gpt-5.2");
+    const { model } = await turn(HARD_PROMPT);
+    box.write(box.own("health.json"), { blocked: { [model]: {} } });
+    const next = (await turn("--continue", "okay")).model;
+    expect([next === model, tier(next)]).toEqual([false, 2]);
+  });
+});
+
+describe("the user's default model", () => {
+  const ORIGINAL = '{\n\t"model": {"modelId": "gpt-5.2"},\n\t"permissions": {"allow": []}\n}\n';
+  async function setUp() {
+    const box = await sandbox();
+    const file = box.write(join(box.home, ".cursor/cli-config.json"), ORIGINAL);
+    const start = async (prompt) => {
+      box.agent.hold();
+      const run = box.wrapper(["-p", prompt]);
+      const call = await box.agent.next();
+      expect(box.read(file)).toContain(call.model);
+      return { run, end: (step = { finish: "done" }) => Promise.all([call.perform(step), run]) };
+    };
+    return {
+      box,
+      file,
+      start,
+      edit: (changes) => box.write(file, { ...JSON.parse(box.read(file)), ...changes }),
+    };
+  }
+
+  test.for([0, 1])(
+    "is back byte for byte after overlapping runs, when number %i ends first",
+    async (first) => {
+      const { box, file, start } = await setUp();
+      const runs = [await start("hello"), await start(HARD_PROMPT)];
+      await runs[first].end({ exit: 1 });
+      await runs[1 - first].end();
+      expect(box.read(file)).toBe(ORIGINAL);
+    },
+  );
+
+  test("is back after a plan, and where there was none there is none", async () => {
+    const { box, file } = await setUp();
+    await runPlan(box, [task("a"), task("b", [], { bucket: "coding_hard" })]);
+    expect(box.read(file)).toBe(ORIGINAL);
+    await box.wrapper(["-p", "hi"], { env: { CURSOR_CONFIG_DIR: box.cwd } });
+    expect(JSON.parse(box.read("cli-config.json"))).toEqual({ version: 1 });
+  });
+
+  test("stays as the user has set it meanwhile, and their other changes stay too", async () => {
+    const { box, file, start, edit } = await setUp();
+    const first = await start("hello");
+    edit({ vim: true });
+    await first.end();
+    expect(JSON.parse(box.read(file))).toEqual({ ...JSON.parse(ORIGINAL), vim: true });
+    const second = await start("hello");
+    edit({ model: { modelId: "kimi-k3-max" }, selectedModel: { modelId: "kimi-k3-max" } });
+    const third = await start(HARD_PROMPT);
+    await second.end();
+    await third.end();
+    expect(JSON.parse(box.read(file))).toMatchObject({ model: { modelId: "kimi-k3-max" }, vim: true });
+  });
+
+  test.runIf(POSIX)("is put back by the next run after a kill", async () => {
+    const { box, file, start } = await setUp();
+    const killed = await start("hello");
+    process.kill(killed.run.pid, "SIGKILL");
+    await killed.end();
+    await (await start(HARD_PROMPT)).end();
+    expect(box.read(file)).toBe(ORIGINAL);
+  });
+
+  test("is recognised as ours when Cursor stores a family with parameters", () => {
+    const stored = (value) =>
+      JSON.stringify({ selectedModel: { modelId: "m-1", parameters: [{ id: "effort", value }] } });
+    expect(
+      ["high", "low"].map((effort) => userPickedModel("{}", stored(effort), ["m-1-thinking-high"])),
+    ).toEqual([false, true]);
+  });
+});
