@@ -16,6 +16,7 @@ interface PlanFlags {
   exec?: boolean;
   dryRun?: boolean;
   yes?: boolean;
+  accept?: boolean;
   json?: boolean;
   mermaid?: boolean;
   explain?: boolean;
@@ -42,6 +43,7 @@ export function planProgram(args: string[] = []): Command {
     .option("--exec", "run the plan")
     .option("--dry-run", "with --exec, only show the commands")
     .option("-y, --yes", "do not ask before running a fresh plan")
+    .option("--accept", "deliver a result that deletes most files or replaces ignored ones")
     .option("--json", "print the plan, or the result of the run, as JSON")
     .addOption(
       new Option("--mermaid", "print the plan as a Mermaid graph").conflicts(["json", "exec", "resume"]),
@@ -64,7 +66,12 @@ export function planProgram(args: string[] = []): Command {
 async function plan(flags: PlanFlags, command: Command, args: string[]): Promise<void> {
   const agentArgs = agentArguments(command.args, args);
   const router = await openRouter(settingFlags(command), NAME);
-  const execution = { json: Boolean(flags.json), dryRun: Boolean(flags.dryRun), agentArgs };
+  const execution = {
+    json: Boolean(flags.json),
+    dryRun: Boolean(flags.dryRun),
+    accept: Boolean(flags.accept),
+    agentArgs,
+  };
   if (flags.resume !== undefined)
     return (await import("./plan/execute.ts")).resumeRun(router, flags.resume, execution);
 

@@ -54,6 +54,7 @@ export const RUN_OPTIONS = {
     fallback: "auto",
     flag: "isolation",
     variables: ["CAP_ISOLATION"],
+    userOnly: true,
   },
   verify: {
     about: "a command that checks each writing task's work",

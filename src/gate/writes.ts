@@ -1,7 +1,7 @@
 import { lstatSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { InputError } from "../system/problem.ts";
-import { stampFiles } from "../system/project-files.ts";
+import { walk } from "../system/project-files.ts";
 import { statIfPresent } from "../system/text-file.ts";
 import { realPath } from "./real-path.ts";
 import { shellWrites } from "./shell-writes.ts";
@@ -21,7 +21,7 @@ export function writesOf(call: ToolCall, home: string): Write[] {
     const aliases = [resolve(call.cwd, path), entry];
     if (!removed) return [{ file: realPath(path, call.cwd), aliases }];
     const isFolder = statIfPresent(entry) && lstatSync(entry).isDirectory();
-    const inside = isFolder ? [...stampFiles(entry, ["./"]).keys()] : [];
+    const inside = isFolder ? walk(entry) : [];
     if (inside.length === 0) return [{ file: entry, aliases }];
     return inside.map((name) => ({ file: join(entry, name), aliases: [] }));
   });

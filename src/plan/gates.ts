@@ -11,13 +11,16 @@ export function forbiddenMatcher(
   cwd: string,
 ): (file: string) => boolean {
   const patterns = [...(plan.forbidden_files ?? []), ...(task?.forbidden_files ?? [])];
-  return pathMatcher(
-    patterns.flatMap((pattern) => {
-      if (!/[\\/]./.test(pattern)) return [pattern, `**/${pattern}`];
-      return pattern.startsWith("/") ? [pattern, pattern.slice(1)] : [pattern];
-    }),
+  const isAnchored = (pattern: string): boolean => /[\\/]./.test(pattern);
+  const anchored = pathMatcher(
+    patterns.filter(isAnchored).flatMap((pattern) => [pattern, pattern.replace(/^\//, "")]),
     cwd,
   );
+  const anywhere = pathMatcher(
+    patterns.filter((pattern) => !isAnchored(pattern)).flatMap((pattern) => [pattern, `**/${pattern}`]),
+    cwd,
+  );
+  return (file) => anchored(file) || anywhere(file.replace(/^(\.\.\/)+/, ""));
 }
 
 export function hasForbiddenFiles(plan: Gated & { tasks: Gated[] }): boolean {

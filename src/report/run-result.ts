@@ -54,7 +54,10 @@ export function runResult(
     duration_ms: state.activeMs + (state.status === "running" ? now - (state.lastEventAt ?? now) : 0),
     reason: killed ? "its process was killed" : state.reason,
     notices: state.notices,
-    kept: state.kept,
+    kept:
+      killed && tasks.some(({ status, files }) => status === "ok" && files.length > 0)
+        ? state.recovery
+        : state.kept,
     tasks: tasks.map((task) =>
       killed && ["waiting", "running"].includes(task.status) ? { ...task, status: "cancelled" } : task,
     ),

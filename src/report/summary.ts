@@ -74,9 +74,14 @@ function taskRemarks({ id, status, reason, rejected, ref }: TaskResult): string[
   ];
 }
 
-function nextCommand({ run_id, status, reason, known_cost_usd, tasks }: RunResult): string {
+function nextCommand({ run_id, status, reason, known_cost_usd, tasks, kept }: RunResult): string {
   if (status === "running") return `cursor-auto runs show ${run_id}`;
+  if (reason?.includes("conflicts with your own") && kept)
+    return `apply it as above, then cursor-auto runs clean --force ${run_id}`;
+  const accept = reason?.includes("--accept") ? " --accept" : "";
   const budget = reason?.includes("--budget") ? ` --budget ${Math.ceil(2 * known_cost_usd) || 1}` : "";
   const trust = tasks.some((task) => task.reason?.includes("-- --trust")) ? " -- --trust" : "";
-  return status === "ok" ? "git status && git diff" : `cursor-auto-plan --resume ${run_id}${budget}${trust}`;
+  return status === "ok"
+    ? "git status && git diff"
+    : `cursor-auto-plan --resume ${run_id}${budget}${accept}${trust}`;
 }

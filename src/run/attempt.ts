@@ -2,7 +2,7 @@ import { sampleText } from "../classify/builtin/sample.ts";
 import { costOf } from "../models/cost.ts";
 import { figuresOf } from "../models/figures.ts";
 import { forbiddenMatcher, undeclaredWrites } from "../plan/gates.ts";
-import { normalisePath } from "../plan/paths.ts";
+import { normalisePath, pathMatcher } from "../plan/paths.ts";
 import type { Task } from "../plan/plan.ts";
 import type { AttemptEnded, Failure } from "../schedule/events.ts";
 import { replaceFile } from "../system/private-file.ts";
@@ -50,13 +50,16 @@ export async function attemptTask(
     const readOnly = accessOf(context, task) === "read-only";
     const dropped = readOnly && context.workspaces.isolated;
     Object.assign(ended, { files: dropped ? [] : changes.files, ref: changes.ref });
-    reportStrayWrites(context, task, changes, readOnly);
+    reportOddities(context, task, changes, readOnly);
 
     const { verify } = context.router.config.options;
     setback = (dropped ? undefined : gateFailure(context, task, changes)) ?? turn.failure;
     if (verify && !readOnly && !setback) {
       setback = await runCheck(context, verify, site(workspace.cwd));
-      ended.checked = !setback || undefined;
+      // A check may mend files too, as a linter does, and what passed is what must arrive.
+      const mended = !setback && context.workspaces.isolated ? await workspace.changes(turn.wrote) : changes;
+      setback ??= gateFailure(context, task, mended);
+      Object.assign(ended, { files: mended.files, checked: !setback || undefined });
     }
     if (!setback && dropped) context.record(ended);
     else setback ??= await workspace.merge((heads) => context.record({ ...ended, heads }));
@@ -79,8 +82,11 @@ function openWorkspace(
   const { cwd } = context.router.config.invocation;
   return context.workspaces.open({
     name: `${context.folder.nameOf(task.id)}-${context.state.tasks.get(task.id)?.attempts.length}`,
-    // A glob or a folder would take in build output too.
-    declares: (file) => task.writes.some((path) => normalisePath(path, cwd) === file.replace(/\/$/, "")),
+    declares: (file, root) =>
+      pathMatcher(
+        task.writes.filter((path) => `${normalisePath(path, cwd)}/`.startsWith(`${root}/`)),
+        cwd,
+      )(file),
     forbids: forbiddenMatcher(context.plan, task, cwd),
     mayHaveWritten: (file) => context.mayHaveWritten(task, file),
     setUp: (command, folder, variables) => runSetUp(context, command, site(folder, variables)),
@@ -100,12 +106,22 @@ function gateFailure(
   return { kind: "forbidden", message: `it changed ${listSome(forbidden)}, which the plan forbids; ${fate}` };
 }
 
-function reportStrayWrites(
-  { record, router, workspaces }: RunContext,
+function reportOddities(
+  { record, router, workspaces, state, plan }: RunContext,
   task: Task,
-  { files }: Changes,
+  { files, remark }: Changes,
   readOnly: boolean,
 ): void {
+  if (remark) record({ type: "notice", task: task.id, message: remark });
+  const earlier = workspaces.isolated ? [] : (state.tasks.get(task.id)?.files ?? []);
+  const forbidden = earlier.filter(forbiddenMatcher(plan, task, router.config.invocation.cwd));
+  if (forbidden.length > 0) {
+    record({
+      type: "notice",
+      task: task.id,
+      message: `an earlier attempt changed the forbidden ${listSome(forbidden)}; make sure that it is undone`,
+    });
+  }
   const stray = readOnly ? files : undeclaredWrites(task, files, router.config.invocation.cwd);
   if (stray.length === 0) return;
   const message = readOnly

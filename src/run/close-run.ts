@@ -28,12 +28,13 @@ export async function closeRun(context: RunContext, schedule: Schedule): Promise
     (await checkWhole(context)) ??
     (signal.aborted
       ? CANCELLED.message
-      : workspaces.deliver(
-          pathMatcher(
+      : workspaces.deliver({
+          declared: pathMatcher(
             plan.tasks.flatMap(({ writes }) => writes),
             router.config.invocation.cwd,
           ),
-        ));
+          accepted: Boolean(context.accept),
+        }));
   const allDone = [...state.tasks.values()].every(({ status }) => status === "ok");
   const reason = allDone ? await finish().catch(errorMessage) : stopped;
   if (allDone && !reason) return record({ type: "run-ended", status: "ok" });
@@ -49,7 +50,7 @@ export async function closeRun(context: RunContext, schedule: Schedule): Promise
 async function checkWhole(context: RunContext): Promise<string | undefined> {
   const { verify } = context.router.config.options;
   const writers = writersOf(context);
-  const justChecked = writers.length === 1 && context.state.starts === 1;
+  const justChecked = !context.workspaces.isolated && writers.length === 1 && context.state.starts === 1;
   if (!verify || writers.length === 0 || justChecked) return undefined;
   const site = (cwd: string, variables = {}): CommandSite => ({
     cwd,

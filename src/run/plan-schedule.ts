@@ -2,6 +2,7 @@ import { remainingPath } from "../plan/graph.ts";
 import { mayOverlap, pathMatcher, pathSet } from "../plan/paths.ts";
 import type { Task } from "../plan/plan.ts";
 import type { Schedule } from "../schedule/scheduler.ts";
+import type { Attempt, RunState } from "../schedule/state.ts";
 import { accessOf } from "./agent-turn.ts";
 import type { RunRequest } from "./run-context.ts";
 
@@ -31,8 +32,11 @@ export function scheduleOf(setting: Setting, isolated: boolean): Schedule {
   };
 }
 
-/** In a shared folder, a change is put down to the task that declared it, else to any writer then at work. */
-export function attribution(setting: Setting): (task: Task, file: string) => boolean {
+/**
+ * In a shared folder, a change is put down to the task that declared it, else to any writer then
+ * at work. A read-only task answers for it only if there was no such writer.
+ */
+export function attribution(setting: Setting, state: RunState): (task: Task, file: string) => boolean {
   const { cwd } = setting.router.config.invocation;
   const writers = writersOf(setting);
   const declares = new Map(writers.map((task) => [task, pathMatcher(task.writes, cwd)]));
@@ -40,6 +44,13 @@ export function attribution(setting: Setting): (task: Task, file: string) => boo
     writers.flatMap(({ writes }) => writes),
     cwd,
   );
-  return (task, file) =>
-    declares.has(task) && (task.writes.length === 0 || declares.get(task)?.(file) || !declaredByAny(file));
+  const lastAttempt = ({ id }: Task): Attempt | undefined => state.tasks.get(id)?.attempts.at(-1);
+  return (task, file) => {
+    if (declares.has(task))
+      return task.writes.length === 0 || declares.get(task)?.(file) || !declaredByAny(file);
+    const since = lastAttempt(task)?.startedAt ?? 0;
+    return writers
+      .map(lastAttempt)
+      .every((attempt) => !attempt || (attempt.end !== undefined && attempt.end.at <= since));
+  };
 }

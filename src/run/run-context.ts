@@ -25,6 +25,8 @@ export interface RunRequest {
   transport: Transport;
   /** Without it, tasks work in place. */
   worktrees?: { repository: Repository; setUpCommands: string[] };
+  /** Deliver a result that would otherwise be held back for the user to look at. */
+  accept?: boolean;
   observer: Observer;
   /** Stops the run, leaving it ready to resume. */
   signal: AbortSignal;

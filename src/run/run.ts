@@ -65,7 +65,7 @@ async function carryOut(request: RunRequest, settings: RunSettings, state: RunSt
     signal: AbortSignal.any([request.signal, fault.signal]),
     state,
     workspaces: await openWorkspaces(request, state, record),
-    mayHaveWritten: attribution(request),
+    mayHaveWritten: attribution(request, state),
     agentArgs: settings.agent_args,
     env: {
       ...withoutRepository(router.config.invocation.env),
@@ -97,7 +97,7 @@ async function openWorkspaces(
     store: new WorktreeStore(worktrees.repository, folder.path),
     heads,
     setUpCommands: worktrees.setUpCommands,
-    onHeads: (moved) => record({ type: "heads", heads: moved }),
+    onHeads: (moved, recovery) => record({ type: "heads", heads: moved, recovery }),
     onNotice: (message) => record({ type: "notice", message }),
   });
 }

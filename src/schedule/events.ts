@@ -47,7 +47,7 @@ export type RunEvent =
   | { type: "run-started" }
   | { type: "attempt-started"; task: string; model: string }
   | AttemptEnded
-  | { type: "heads"; heads: Heads }
+  | { type: "heads"; heads: Heads; recovery: Kept }
   /** A task that succeeds ends with its attempt, so that no crash can fall between the two. */
   | { type: "task-ended"; task: string; status: Exclude<Status, "ok">; reason: string }
   | { type: "notice"; task?: string; message: string }

@@ -31,6 +31,8 @@ export interface RunState {
   starts: number;
   heads?: Heads;
   kept?: Kept;
+  /** Where finished work would be, were the run killed. */
+  recovery?: Kept;
 }
 
 export function initialState(ids: string[]): RunState {
@@ -79,6 +81,9 @@ export function applyEvent(state: RunState, event: LoggedEvent): RunState {
     }
     case "task-ended":
       if (task) Object.assign(task, { status: event.status, reason: event.reason });
+      break;
+    case "heads":
+      state.recovery = event.recovery;
       break;
     case "notice":
       state.notices.push(task ? `${task.id}: ${event.message}` : event.message);

@@ -4,7 +4,7 @@ import { Git, splitNul } from "./git.ts";
 import type { Environment } from "./program.ts";
 
 const MAX_WALKED = 20_000;
-const NOT_WALKED = [".git", "node_modules", ".cursor-auto-plan"];
+export const NOT_WALKED = [".git", "node_modules", ".cursor-auto-plan"];
 
 /** The files below a folder, with forward slashes: what git does not ignore, or outside git the nearest ones. */
 export async function listProjectFiles(cwd: string, env: Environment): Promise<string[]> {
@@ -18,30 +18,12 @@ export async function listProjectFiles(cwd: string, env: Environment): Promise<s
   return listed ? [...new Set(splitNul(listed))] : walk(cwd);
 }
 
-/** What git ignores. A wholly ignored folder is one entry. */
-export async function listIgnored(git: Git): Promise<string[]> {
-  const listed = await git.query([
-    "ls-files",
-    "-z",
-    "--others",
-    "--ignored",
-    "--exclude-standard",
-    "--directory",
-  ]);
-  return splitNul(listed ?? "").filter(
-    (path) => !NOT_WALKED.some((name) => `/${path}`.includes(`/${name}/`)),
-  );
-}
-
 /** What can be told of each file without reading it. */
 export type Stamps = Map<string, string>;
 
 export function stampFiles(cwd: string, paths: string[]): Stamps {
   const stamps: Stamps = new Map();
-  const files = paths.flatMap((path) =>
-    path.endsWith("/") ? walk(join(cwd, path)).map((name) => path + name) : [path],
-  );
-  for (const path of files) {
+  for (const path of paths) {
     try {
       const { size, mtimeMs, mode, ino } = lstatSync(join(cwd, path));
       stamps.set(path, `${size} ${mtimeMs} ${mode} ${ino}`);
@@ -58,7 +40,7 @@ export function changedFiles(before: Stamps, after: Stamps): string[] {
     .sort();
 }
 
-function walk(root: string): string[] {
+export function walk(root: string): string[] {
   const files: string[] = [];
   const folders = [""];
   for (const folder of folders) {

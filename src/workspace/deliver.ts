@@ -9,11 +9,14 @@ import {
   commitTree,
   mergeCommits,
   withIndexCopy,
-  writeWorkingTree,
+  writeUserTree,
 } from "./snapshot.ts";
+import type { DeliveryTerms } from "./workspace.ts";
 import type { WorktreeStore } from "./worktree-store.ts";
+import { writeResult } from "./write-result.ts";
 
 const FEWEST_FOR_MASS_DELETION = 3;
+const TO_ACCEPT = "resume with --accept to have that";
 
 /**
  * Merges the result with whatever the user's files are now, and writes the difference to them.
@@ -22,13 +25,13 @@ const FEWEST_FOR_MASS_DELETION = 3;
 export async function deliver(
   store: WorktreeStore,
   { base, head }: Heads,
-  declared: (file: string) => boolean,
+  { declared, accepted }: DeliveryTerms,
 ): Promise<string | undefined> {
   const { repository } = store;
   const operation = unfinishedOperation(repository);
   if (operation) return `you are in the middle of a ${operation}; finish it, then resume`;
   return withIndexCopy(repository, store.folder, async (git) => {
-    const { tree } = await writeWorkingTree(git);
+    const { tree } = await writeUserTree(git);
     const merged = await mergeCommits(git, await commitTree(git, tree, [base], "Uncommitted work"), head);
     if ("conflicts" in merged)
       return `the result conflicts with your own edits to ${listSome(merged.conflicts)}`;
@@ -39,17 +42,18 @@ export async function deliver(
       (path) => !declared(posix.relative(`/${repository.prefix}`, `/${path}`)),
     );
     if (
+      !accepted &&
       unexpected.length >= FEWEST_FOR_MASS_DELETION &&
       2 * unexpected.length > (await git.list(["ls-files", "-z"])).length
     ) {
-      return `the result deletes most of your files, and no task declared that: ${listSome(unexpected)}`;
+      return `the result deletes most of your files, and no task declared that: ${listSome(unexpected)}; ${TO_ACCEPT}`;
     }
     const inTheWay = ignoredInTheWay(git.cwd, changes, deleted);
-    if (inTheWay.length > 0) return `the result would overwrite ${listSome(inTheWay)}, which git ignores`;
+    if (!accepted && inTheWay.length > 0)
+      return `the result would overwrite ${listSome(inTheWay)}, which git ignores; ${TO_ACCEPT}`;
 
-    // This refuses if a file has changed since the snapshot a moment ago.
-    const { code, stderr } = await git.attempt(["read-tree", "-m", "-u", tree, merged.tree]);
-    return code === 0 ? undefined : `the result cannot be written: ${stderr.trim()}`;
+    const fault = await writeResult(git, tree, merged.tree, changes, join(store.folder, "replaced"));
+    return fault && `the result cannot be written: ${fault}`;
   });
 }
 

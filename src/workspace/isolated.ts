@@ -1,10 +1,10 @@
 import pLimit from "p-limit";
-import type { Failure, Heads } from "../schedule/events.ts";
+import type { Failure, Heads, Kept } from "../schedule/events.ts";
 import { quote } from "../system/shell.ts";
 import { listSome } from "../system/terminal-text.ts";
 import { deliver } from "./deliver.ts";
 import { includedFiles } from "./provision.ts";
-import { changesBetween, commitTree, mergeCommits, withIndexCopy, writeWorkingTree } from "./snapshot.ts";
+import { changesBetween, commitTree, mergeCommits, withIndexCopy, writeUserTree } from "./snapshot.ts";
 import type { Workspaces } from "./workspace.ts";
 import { openWorktree } from "./worktree.ts";
 import type { WorktreeStore } from "./worktree-store.ts";
@@ -14,7 +14,7 @@ export interface Isolation {
   /** Where the run's event log left off, if it is being resumed. */
   heads: Heads | undefined;
   setUpCommands: string[];
-  onHeads(heads: Heads): void;
+  onHeads(heads: Heads, recovery: Kept): void;
   onNotice(message: string): void;
 }
 
@@ -28,7 +28,7 @@ export async function inWorktrees(isolation: Isolation): Promise<Workspaces> {
   for (const notice of await store.salvage()) isolation.onNotice(notice);
   let heads = await catchUp(isolation);
   await Promise.all([store.pin("result", heads.head), store.pin("base", heads.base)]);
-  isolation.onHeads(heads);
+  isolation.onHeads(heads, recovery(store));
   const included = await includedFiles(store.repository);
   const inTurn = pLimit(1);
 
@@ -47,20 +47,23 @@ export async function inWorktrees(isolation: Isolation): Promise<Workspaces> {
   return {
     isolated: true,
     open: (request) => openWorktree({ store, start: heads.head, included, setUpCommands, merge }, request),
-    deliver: (declared) => deliver(store, heads, declared),
-    async keptResult() {
-      if ((await changesBetween(git, heads.base, heads.head)).length === 0) return undefined;
-      const at = store.repository.prefix ? `git -C ${quote(git.cwd)}` : "git";
-      const [base, ref] = [store.ref("base"), store.ref("result")];
-      return { ref, command: `${at} diff-tree -p --binary ${base} ${ref} | ${at} apply --reject` };
-    },
+    deliver: (terms) => deliver(store, heads, terms),
+    keptResult: async () =>
+      (await changesBetween(git, heads.base, heads.head)).length > 0 ? recovery(store) : undefined,
   };
+}
+
+function recovery(store: WorktreeStore): Kept {
+  const { git, prefix } = store.repository;
+  const at = prefix ? `git -C ${quote(git.cwd)}` : "git";
+  const [base, ref] = [store.ref("base"), store.ref("result")];
+  return { ref, command: `${at} diff-tree -p --binary ${base} ${ref} | ${at} apply --reject` };
 }
 
 /** Takes the user's present state. A resumed run thus sees what they have mended meanwhile. */
 async function catchUp({ store, heads, onNotice }: Isolation): Promise<Heads> {
   const { git } = store.repository;
-  const { tree, leftOut } = await withIndexCopy(store.repository, store.folder, writeWorkingTree);
+  const { tree, leftOut } = await withIndexCopy(store.repository, store.folder, writeUserTree);
   if (leftOut) onNotice(`tasks do not see all of your files: ${leftOut}`);
   const parent = heads?.base ?? (await git.query(["rev-parse", "--verify", "--quiet", "HEAD^{commit}"]));
   const base = await commitTree(git, tree, parent ? [parent] : [], "Uncommitted work");

@@ -1,5 +1,5 @@
-import { constants, cpSync, lstatSync, realpathSync } from "node:fs";
-import { join, sep } from "node:path";
+import { constants, cpSync, lstatSync, readlinkSync } from "node:fs";
+import { dirname, isAbsolute, join, resolve, sep } from "node:path";
 import { z } from "zod";
 import { splitNul } from "../system/git.ts";
 import { lineOfKey, readJsonFile } from "../system/json.ts";
@@ -63,12 +63,14 @@ export async function includedFiles({ git }: Repository): Promise<string[]> {
 /** Copies, never links: `npm ci` in a worktree would empty the user's node_modules through a link. */
 export function copyIncluded(from: string, to: string, files: string[]): void {
   for (const file of files) {
-    const linkedFolder =
-      lstatSync(join(from, file), { throwIfNoEntry: false })?.isSymbolicLink() &&
-      statIfPresent(join(from, file))?.isDirectory();
-    // A relative link between included files stays inside the worktree. One to a folder elsewhere would not.
-    const dereference = Boolean(linkedFolder) && !realpathSync(join(from, file)).startsWith(from + sep);
-    cpSync(join(from, file), join(to, file), {
+    const source = join(from, file);
+    // A relative link within the repository stays within the worktree. Any other would lead back out of it.
+    const target =
+      lstatSync(source).isSymbolicLink() && statIfPresent(source) ? readlinkSync(source) : undefined;
+    const dereference =
+      target !== undefined &&
+      (isAbsolute(target) || !resolve(dirname(source), target).startsWith(from + sep));
+    cpSync(source, join(to, file), {
       recursive: true,
       force: false,
       dereference,

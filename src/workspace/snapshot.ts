@@ -11,9 +11,6 @@ export interface Change {
   path: string;
   /** `A`, `D`, `M` or `T`. */
   status: string;
-  /** As they are afterwards. */
-  mode: string;
-  object: string;
 }
 
 /** Lends git a copy of a checkout's index, in `scratch`, so that the real one stays byte for byte as it is. */
@@ -41,11 +38,11 @@ export async function writeWorkingTree(
   git: Git,
   alsoIgnored: string[] = [],
 ): Promise<{ tree: string; leftOut?: string }> {
-  const { code, stderr } = await git.attempt(["add", "--all", "--ignore-errors"]);
+  const { code, stderr } = await git.attempt(["add", "--all", "--sparse", "--ignore-errors"]);
   if (code !== 0 && code !== 1) throw new Error(`git add failed: ${stderr.trim()}`);
   if (alsoIgnored.length > 0) {
     await git.run(
-      ["--literal-pathspecs", "add", "--force", "--pathspec-from-file=-", "--pathspec-file-nul"],
+      ["--literal-pathspecs", "add", "--sparse", "--force", "--pathspec-from-file=-", "--pathspec-file-nul"],
       alsoIgnored.join("\0"),
     );
   }
@@ -69,24 +66,36 @@ export async function changesBetween(git: Git, from: string, to: string): Promis
     "-r",
     "-z",
     "--no-renames",
+    "--name-status",
     "--ignore-submodules=none",
     from,
     to,
   ]);
   const changes: Change[] = [];
   for (let at = 0; at < fields.length; at += 2) {
-    const [, mode = "", , object = "", status = ""] = (fields[at] ?? "").split(" ");
-    changes.push({ path: fields[at + 1] ?? "", status, mode, object });
+    changes.push({ status: fields[at] ?? "", path: fields[at + 1] ?? "" });
   }
   return changes;
 }
 
-/** The tree of `start` with these changes made to it. `git` must have an index of its own. */
-export async function treeWith(git: Git, start: string, changes: Change[]): Promise<string> {
+/** The tree of `start` with the changes from `from` to `to`. `git` must have an index of its own. */
+export async function treeWith(git: Git, start: string, from: string, to: string): Promise<string> {
+  // Quoted names pass through unharmed, whatever their encoding.
+  const changes = await git.run(["-c", "core.quotePath=true", "diff-tree", "-r", "--no-renames", from, to]);
   await git.run(["read-tree", start]);
-  const entries = changes.map(({ mode, object, path }) => `${mode} ${object}\t${path}\0`);
-  await git.run(["update-index", "-z", "--index-info"], entries.join(""));
+  await git.run(["update-index", "--index-info"], changes.replace(/^:\d+ (\d+) \w+ (\w+) \w/gm, "$1 $2"));
   return git.run(["write-tree"]);
+}
+
+/** The user's files, also those that they have told git to assume unchanged. `git` must have an index of its own. */
+export async function writeUserTree(git: Git): ReturnType<typeof writeWorkingTree> {
+  const flagged = (await git.list(["ls-files", "-z", "-v"]))
+    .filter((entry) => /^[a-zS] /.test(entry) && statIfPresent(join(git.cwd, entry.slice(2))))
+    .map((entry) => `${entry.slice(2)}\0`);
+  for (const flag of flagged.length > 0 ? ["--no-assume-unchanged", "--no-skip-worktree"] : []) {
+    await git.run(["update-index", flag, "-z", "--stdin"], flagged.join(""));
+  }
+  return writeWorkingTree(git);
 }
 
 /** A three-way merge that touches no working tree. */

@@ -9,7 +9,6 @@ const UNPINNED = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE:
 
 /** Clones each submodule from the user's own copy, which needs no network and changes no configuration. */
 export async function copySubmodules(from: Git, to: Git, commit: string): Promise<void> {
-  if (!statIfPresent(join(to.cwd, ".gitmodules"))) return;
   for (const { path, object } of await submodulesOf(to, commit)) {
     if (!statIfPresent(join(from.cwd, path, ".git"))) continue;
     const [source, copy] = [from, to].map((git) => git.with(UNPINNED, join(git.cwd, path))) as [Git, Git];

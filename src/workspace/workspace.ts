@@ -7,12 +7,14 @@ export interface Changes {
   obstacle?: string;
   /** The ref that holds the work, where there is one. */
   ref?: string;
+  remark?: string;
 }
 
 /** Where one attempt does its work. */
 export interface Workspace {
   cwd: string;
-  /** What the attempt changed, now safely stored. `reported` are the files that the agent owned up to. */
+  /** What the attempt changed, now safely stored. `reported` are the files that the agent owned up to.
+   * Asked again after a check, it takes in what the check mended, but not the files that it left lying about. */
   changes(reported: string[]): Promise<Changes>;
   /** Adds the changes to the run's result. `record` is called before any other merge can begin. */
   merge(record: (heads?: Heads) => void): Promise<Failure | undefined>;
@@ -23,8 +25,8 @@ export interface Workspace {
 export interface WorkspaceRequest {
   /** Unique in the run, and fit for a path and a ref. */
   name: string;
-  /** Files that git ignores count as changes only if the task declares them or may not touch them. */
-  declares(file: string): boolean;
+  /** Whether the task means to write this file, knowing that git ignores `root`. Build output is not meant. */
+  declares(file: string, root: string): boolean;
   forbids(file: string): boolean;
   /** In a shared folder, whether a change can be put down to this task. */
   mayHaveWritten(file: string): boolean;
@@ -32,12 +34,18 @@ export interface WorkspaceRequest {
   setUp(command: string, cwd: string, variables: Record<string, string>): Promise<void>;
 }
 
+export interface DeliveryTerms {
+  declared(file: string): boolean;
+  /** The user has seen why the result was held back, and wants it all the same. */
+  accepted: boolean;
+}
+
 export interface Workspaces {
   /** Whether tasks are out of each other's way, and the user's. */
   isolated: boolean;
   open(request: WorkspaceRequest): Promise<Workspace>;
   /** Brings the result to the user's files. Gives the reason if it has to stay where it is. */
-  deliver(declared: (file: string) => boolean): Promise<string | undefined>;
+  deliver(terms: DeliveryTerms): Promise<string | undefined>;
   /** Where undelivered work is, and how to get it. */
   keptResult(): Promise<Kept | undefined>;
 }

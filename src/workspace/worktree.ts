@@ -1,14 +1,18 @@
 import { mkdirSync } from "node:fs";
 import { join, posix, resolve } from "node:path";
 import type { Failure, Heads } from "../schedule/events.ts";
-import { changedFiles, listIgnored, stampFiles } from "../system/project-files.ts";
+import type { Git } from "../system/git.ts";
+import { changedFiles, stampFiles } from "../system/project-files.ts";
 import { listSome } from "../system/terminal-text.ts";
+import { statIfPresent } from "../system/text-file.ts";
+import { ignoredFiles } from "./ignored.ts";
 import { copyIncluded } from "./provision.ts";
 import type { Checkout } from "./repository.ts";
 import { changesBetween, commitTree, treeWith, withIndexCopy, writeWorkingTree } from "./snapshot.ts";
 import { copySubmodules, nestedWork } from "./submodules.ts";
 import type { Changes, Workspace, WorkspaceRequest } from "./workspace.ts";
 import type { WorktreeStore } from "./worktree-store.ts";
+import { statsOf } from "./write-result.ts";
 
 export interface WorktreePlan {
   store: WorktreeStore;
@@ -29,33 +33,53 @@ export async function openWorktree(plan: WorktreePlan, request: WorkspaceRequest
     await store.remove(checkout);
     throw error;
   });
-  const watched = async (): Promise<string[]> =>
-    (await listIgnored(git)).filter((path) => request.forbids(local(path)) || request.declares(local(path)));
-  const ignoredBefore = stampFiles(git.cwd, await watched());
+  const ignoredBefore = stampFiles(
+    git.cwd,
+    (await ignoredFiles(git)).map(({ path }) => path),
+  );
+  const stashes = (): number | undefined =>
+    statIfPresent(join(store.repository.commonDir, "logs/refs/stash"))?.size;
+  const stashesBefore = stashes();
   let commit = start;
   let saved = false;
+  let agentsOwn: Set<string> | undefined;
 
-  async function changes(): Promise<Changes> {
-    const ignoredNow = stampFiles(git.cwd, await watched());
-    const touched = changedFiles(ignoredBefore, ignoredNow);
-    const forbidden = touched.filter((path) => request.forbids(local(path)));
-    const wanted = touched.filter(
-      (path) => ignoredNow.has(path) && !ignoredBefore.has(path) && !forbidden.includes(path),
+  async function changes(reported: string[]): Promise<Changes> {
+    const ignored = await ignoredFiles(git);
+    const touched = new Set(
+      changedFiles(
+        ignoredBefore,
+        stampFiles(
+          git.cwd,
+          ignored.map(({ path }) => path),
+        ),
+      ),
     );
+    const forbidden = [...touched].filter((path) => request.forbids(local(path)));
+    const meant = ignored
+      .filter(({ path }) => touched.has(path) && !forbidden.includes(path))
+      .filter(
+        ({ path, root }) => reported.includes(local(path)) || request.declares(local(path), local(root)),
+      )
+      .map(({ path }) => path);
     return withIndexCopy(checkout, store.folder, async (indexed) => {
-      const { tree, leftOut } = await writeWorkingTree(indexed, wanted);
-      const made = await changesBetween(git, ready ?? start, tree);
+      const { tree, leftOut, made } = await snapshot(indexed, ready ?? start, meant, agentsOwn);
+      agentsOwn ??= new Set(made);
       // What the set-up made, such as a link to node_modules, is no part of the work.
-      const own = ready ? await treeWith(indexed, start, made) : tree;
+      const own = ready ? await treeWith(indexed, start, ready, tree) : tree;
       const ref = await store.save(checkout, request.name, own, [start]);
-      if (made.length > 0) commit = await commitTree(git, own, [start], request.name);
+      commit = made.length > 0 ? await commitTree(git, own, [start], request.name) : start;
       const nested = await nestedWork(checkout, tree);
       saved = !leftOut && nested.length === 0;
       const cause = leftOut ?? `a snapshot cannot hold changes inside the submodule ${listSome(nested)}`;
       return {
-        files: [...made.map(({ path }) => path), ...forbidden].map(local),
+        files: [...new Set([...made, ...forbidden])].map(local),
         obstacle: saved ? undefined : `${cause}; the work is kept in ${git.cwd}`,
         ref: made.length > 0 ? ref : undefined,
+        remark:
+          stashes() === stashesBefore
+            ? undefined
+            : "the stash changed while it ran; see `git stash list` for work of its agent",
       };
     });
   }
@@ -66,6 +90,30 @@ export async function openWorktree(plan: WorktreePlan, request: WorkspaceRequest
     merge: (record) => plan.merge(commit, record),
     close: async () => (saved ? store.remove(checkout) : undefined),
   };
+}
+
+/** The worktree's tree and how it differs from `ready`. Given `keptIfNew`, other new files are left out. */
+async function snapshot(
+  git: Git,
+  ready: string,
+  alsoIgnored: string[],
+  keptIfNew?: Set<string>,
+): Promise<{ tree: string; leftOut?: string; made: string[] }> {
+  const { tree, leftOut } = await writeWorkingTree(git, alsoIgnored);
+  const changes = await changesBetween(git, ready, tree);
+  const having = (wanted: string): string[] =>
+    changes.filter(({ status }) => status === wanted).map(({ path }) => path);
+  // To stop tracking a file is not to delete it.
+  const untracked = having("D").filter((path) => statsOf(join(git.cwd, path))?.isFile());
+  const litter = new Set(having("A").filter((path) => keptIfNew?.has(path) === false));
+  if (untracked.length + litter.size === 0) return { tree, leftOut, made: changes.map(({ path }) => path) };
+  await git.run(["update-index", "--add", "-z", "--stdin"], untracked.map((path) => `${path}\0`).join(""));
+  await git.run(
+    ["update-index", "--force-remove", "-z", "--stdin"],
+    [...litter].map((path) => `${path}\0`).join(""),
+  );
+  const mended = await git.run(["write-tree"]);
+  return { tree: mended, leftOut, made: (await changesBetween(git, ready, mended)).map(({ path }) => path) };
 }
 
 /** Gives the tree as the set-up left it, if there was any. */

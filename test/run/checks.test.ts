@@ -118,7 +118,7 @@ describe.runIf(POSIX)("gates", () => {
     "mkdir deep; echo x > deep/.env",
   ])("`%s` fails the task, and none of its changes arrive", async (shell) => {
     const box = await sandbox();
-    const git = repository(box, { "config/prod.yaml": "safe", ".gitignore": ".env\n" });
+    const git = repository(box, { "config/prod.yaml": "safe", ".gitignore": ".env\ndeep/\n" });
     box.agent.script(() => [{ write: "a.txt" }, { shell }]);
     const run = await runPlan(
       box,
@@ -138,6 +138,14 @@ describe.runIf(POSIX)("gates", () => {
     box.agent.script(() => [{ shell: "echo x > secret" }]);
     const run = await runPlan(box, { forbidden_files: ["secret"], tasks: [task("a")] });
     expect(run.task.a.reason).toContain("the changes are in your files");
+  });
+
+  test("in place, a read-only role's change is reported", async () => {
+    const box = await sandbox();
+    box.agent.script(() => [{ shell: "touch x", allowlisted: true }]);
+    expect((await runPlan(box, [task("r", [], { role: "reviewer" })])).notices).toEqual([
+      "r: its role is read-only, yet it changed x",
+    ]);
   });
 
   test("undeclared writes are reported, and a read-only role's are dropped", async () => {

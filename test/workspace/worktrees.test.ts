@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, rmSync, statSync } from "node:fs";
+import { chmodSync, existsSync, readFileSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { repository, resultOf, resume, runPlan, startPlan, task } from "../support/plans.ts";
@@ -235,12 +235,61 @@ describe.runIf(POSIX)("worktrees", () => {
       });
     }
     expect([box.exists("a"), box.read("local")]).toEqual([true, "precious"]);
+    const { run_id } = await resume(box, ["--accept"]);
+    expect([box.read("local"), box.read(`.cursor-auto-plan/${run_id}/replaced/local`)]).toEqual([
+      "new\n",
+      "precious",
+    ]);
+  });
+
+  test("a delivery that fails half-way is undone", async () => {
+    const { box, git } = await setUp({ ".gitattributes": "*.x filter=f\n", "a.txt": "a", "m.x": "m" });
+    box.write("m.x", "mine");
+    for (const [key, value] of [
+      ["clean", "cat"],
+      ["smudge", "pwd | grep -q worktrees && cat"],
+      ["required", "true"],
+    ])
+      git("config", `filter.f.${key}`, value);
+    box.agent.script(() => [{ shell: "echo 1 >> a.txt; echo 1 >> m.x; echo 1 > added" }]);
+    expect((await runPlan(box, [undeclared("t")], WORKTREE)).reason).toContain("cannot be written");
+    expect([box.read("a.txt"), box.read("m.x"), box.exists("added")]).toEqual(["a", "mine", false]);
+  });
+
+  test("untracked, private, flagged and linked files of the user's survive", async () => {
+    const { box, git } = await setUp({
+      "local.cfg": "0",
+      private: "0",
+      flagged: "0",
+      ".gitignore": "deps\nlinked\n",
+      ".worktreeinclude": "linked",
+    });
+    git("update-index", "--skip-worktree", "flagged");
+    for (const path of ["local.cfg", "flagged", "deps/x"]) box.write(path, "mine");
+    chmodSync(join(box.cwd, "private"), 0o600);
+    symlinkSync(join(box.cwd, "deps"), join(box.cwd, "linked"));
+    box.agent.script(() => [
+      {
+        shell:
+          "git rm --cached local.cfg; echo local.cfg >> .gitignore; echo 1 | tee -a private flagged; rm linked/*",
+      },
+    ]);
+    expect((await runPlan(box, [undeclared("t")], WORKTREE)).status).toBe("ok");
+    expect(["local.cfg", "flagged", "deps/x"].map(box.read)).toEqual(["mine", "mine1\n", "mine"]);
+    expect(statSync(join(box.cwd, "private")).mode & 0o777).toBe(0o600);
+  });
+
+  test("what a check mends arrives, and what it leaves lying about does not", async () => {
+    const { box } = await setUp();
+    await runPlan(box, [task("b")], [...WORKTREE, "--verify", "echo mended > b.txt; touch coverage"]);
+    expect([box.read("b.txt"), box.exists("coverage")]).toEqual(["mended\n", false]);
   });
 
   test("an ignored file that a task declares comes home", async () => {
-    const { box } = await setUp({ ".gitignore": "*.txt\n" });
-    expect((await runPlan(box, [task("b")], WORKTREE)).status).toBe("ok");
-    expect(box.read("b.txt")).toBe("b");
+    const { box } = await setUp({ ".gitignore": "gen/\ncache/\n", "src/a": "" });
+    box.agent.script(() => [{ shell: "mkdir gen src/cache; touch gen/x.js src/cache/junk" }]);
+    expect((await runPlan(box, [task("b", [], { writes: ["gen/**", "src"] })], WORKTREE)).status).toBe("ok");
+    expect(["gen/x.js", "src/cache"].map(box.exists)).toEqual([true, false]);
   });
 
   test("the same plan starts afresh after a commit, and cleaning one run spares a live one", async () => {

@@ -31,6 +31,7 @@ import { planFromFile, showPlan } from "./obtain-plan.ts";
 export interface Execution {
   json: boolean;
   dryRun: boolean;
+  accept: boolean;
   agentArgs: string[];
 }
 
@@ -127,7 +128,7 @@ async function run(
   prepared: Prepared,
   folder: RunFolder,
   settings: RunSettings,
-  { json }: Execution,
+  { json, accept }: Execution,
 ): Promise<void> {
   const { router, plan } = prepared;
   const shownPath = relative(router.config.invocation.cwd, folder.path);
@@ -137,7 +138,7 @@ async function run(
   const models = new Map(plan.tasks.map(({ id, model }) => [id, model]));
   const observer = openView(json, (state) => runResult(folder.id, state, models, true));
   const state = await interruptible((signal) =>
-    executeRun({ ...prepared, folder, observer, signal }, settings).finally(observer.close),
+    executeRun({ ...prepared, folder, accept, observer, signal }, settings).finally(observer.close),
   );
   const result = runResult(folder.id, state, models);
   process.stderr.write(`\n${summaryText(result, shownPath, coloursFor(process.stderr))}\n`);
