@@ -23,6 +23,7 @@ const MAY_IMPORT = {
     "workspace",
     "report",
   ],
+  stats: ["system", "models", "plan", "run", "report"],
   gate: ["system", "config", "plan", "run"],
   doctor: ["system", "config", "agent", "ollama", "gate"],
 };

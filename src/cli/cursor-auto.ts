@@ -9,6 +9,7 @@ import {
   withExamples,
 } from "./command-line.ts";
 import { addGateCommands } from "./gate-commands.ts";
+import { addStatsCommand } from "./stats-command.ts";
 import { VERSION } from "./version.ts";
 
 /** `cursor-auto`. Each subcommand's code loads only when it runs. */
@@ -95,6 +96,7 @@ export function cursorAutoProgram(): Command {
       (await import("./commands/runs.ts")).runs([action, ...ids], options),
     );
 
+  addStatsCommand(program);
   addGateCommands(program);
   return program;
 }

@@ -12,7 +12,10 @@ export function paintStatus(
   return { ok: green, failed: red, cancelled: yellow, running: cyan }[status] ?? dim;
 }
 
-export function totalCost({ cost_usd, known_cost_usd }: RunResult): string {
+export function totalCost({
+  cost_usd,
+  known_cost_usd,
+}: Pick<RunResult, "cost_usd" | "known_cost_usd">): string {
   if (cost_usd !== null) return money(cost_usd);
   return known_cost_usd > 0 ? `at least ${money(known_cost_usd)}` : "cost unknown";
 }

@@ -1,0 +1,90 @@
+import { redactedHead } from "../system/redact.ts";
+import { DAY_MS, timestamp } from "../system/time.ts";
+import { type RouteLine, stageOf } from "./log-lines.ts";
+import { type Share, Tally } from "./tally.ts";
+import { type TimeSummary, Timings } from "./timings.ts";
+
+const RECENT_ROUTES = 15;
+const PROMPT_CHARS = 160;
+const MAX_TIMED_STAGES = 20;
+const NO_BUCKET = "(none)";
+
+export interface RecentRoute {
+  t: string;
+  model: string;
+  bucket: string;
+  stage: string;
+  prompt_head: string;
+}
+
+export interface RouteStats {
+  total: number;
+  by_model: Share[];
+  by_bucket: Share[];
+  by_stage: (Share & TimeSummary)[];
+  /** UTC days that had a route, oldest first. */
+  by_day: Share[];
+  time: TimeSummary;
+  /** Newest first. */
+  recent: RecentRoute[];
+}
+
+/** What the route log adds up to. */
+export class RouteCounts {
+  readonly models = new Tally();
+  readonly #buckets = new Tally();
+  readonly #stages = new Tally();
+  readonly #days = new Map<number, number>();
+  readonly #times = new Timings();
+  readonly #stageTimes = new Map<string, Timings>();
+  readonly #recent: RouteLine[] = [];
+
+  add(line: RouteLine): void {
+    const stage = stageOf(line);
+    const day = Math.floor(line.t / DAY_MS);
+    this.models.add(line.picked);
+    this.#buckets.add(bucketOf(line));
+    this.#stages.add(stage);
+    this.#days.set(day, (this.#days.get(day) ?? 0) + 1);
+    if (typeof line.dur_ms === "number") this.#addTime(stage, line.dur_ms);
+    if (this.#recent.push(line) > RECENT_ROUTES) this.#recent.shift();
+  }
+
+  summary(): RouteStats {
+    return {
+      total: this.models.total,
+      by_model: this.models.shares(),
+      by_bucket: this.#buckets.shares(),
+      by_stage: this.#stages
+        .shares()
+        .map((share) => ({ ...share, ...(this.#stageTimes.get(share.name) ?? new Timings()).summary() })),
+      by_day: [...this.#days]
+        .sort(([a], [b]) => a - b)
+        .map(([day, count]) => ({ name: timestamp(day * DAY_MS).slice(0, 10), count })),
+      time: this.#times.summary(),
+      recent: this.#recent.toReversed().map(recentRoute),
+    };
+  }
+
+  #addTime(stage: string, ms: number): void {
+    this.#times.add(ms);
+    if (!this.#stageTimes.has(stage) && this.#stageTimes.size < MAX_TIMED_STAGES)
+      this.#stageTimes.set(stage, new Timings());
+    this.#stageTimes.get(stage)?.add(ms);
+  }
+}
+
+function bucketOf({ parsed }: RouteLine): string {
+  return parsed?.bucket ?? NO_BUCKET;
+}
+
+function recentRoute(line: RouteLine): RecentRoute {
+  return {
+    t: timestamp(line.t),
+    model: line.picked,
+    bucket: bucketOf(line),
+    stage: stageOf(line),
+    // The original tool logged secrets as they were typed.
+    prompt_head: redactedHead(line.prompt_head ?? "", PROMPT_CHARS),
+  };
+}
