@@ -12,7 +12,7 @@ export function addStatsCommand(program: Command): void {
     )
       .option("--html <file>", "also write a page with charts and a timeline of each run")
       .option("--since <time>", "only from this age (30m, 12h, 7d, 2w) or ISO date on"),
-    ["models-file", "figures-file", "log-file", "usage-log-file", "judge-log-file"],
+    ["models-file", "figures-file", "log-file", "judge-log-file"],
   ).action(async (options, command) =>
     (await import("./commands/stats.ts")).stats(options, settingFlags(command)),
   );

@@ -25,7 +25,7 @@ export const routeLineSchema = z.object({
 export const judgeLineSchema = z.object({
   t: time,
   picked: name,
-  judge_model: optional(name),
+  by: optional(name),
   verdict: optional(z.object({ verdict: z.string() })),
 });
 

@@ -36,7 +36,8 @@ export class Outcomes {
       return;
     }
     this.#verdicts.add(verdict);
-    this.#judges.add(line.judge_model ?? "(unknown)");
+    // The original tool had no `by`: only its judge model gave verdicts.
+    this.#judges.add(line.by ?? "judge");
   }
 
   summary(): OutcomeStats {
