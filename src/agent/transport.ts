@@ -5,6 +5,9 @@ import type { AgentFailure } from "./failure.ts";
 /** `guarded` leaves commands to the user's own permission rules; `full` is CAP_YOLO. */
 export type Access = "read-only" | "guarded" | "full";
 
+/** Plain JSON, whose meaning is the transport's own. */
+export type Handle = Record<string, string>;
+
 export type AgentEvent =
   /** Whole lines that the agent said. */
   | { type: "text"; text: string }
@@ -12,15 +15,24 @@ export type AgentEvent =
   | { type: "diagnostic"; text: string }
   | { type: "tool-started"; id: string; action: string }
   | { type: "tool-ended"; id: string; action: string; rejected: boolean; wrote?: string }
+  /** What the transport needs to find this agent again. It is stored before `emit` returns. */
+  | { type: "handle"; handle: Handle }
   /** A sign of life with nothing to show, such as thinking. */
   | { type: "pulse" };
 
 export interface AgentRequest {
+  /** The task's name, fit for a path and a git ref, and the attempt's number from 1. */
+  name: string;
+  attempt: number;
+  /** The task's last handle. `interrupted` means that its attempt never came to an end of its own. */
+  earlier?: { handle: Handle; interrupted: boolean };
   prompt: string;
   model: string;
   cwd: string;
   env: Environment;
   access: Access;
+  /** Whether the plan forbids a file, given relative to `cwd`. */
+  forbids(file: string): boolean;
   /** What the user gave after `--`. */
   args: string[];
   /** Asks the agent to stop. The transport returns only once it has. */
@@ -35,6 +47,10 @@ export interface AgentOutcome {
   /** The last complete message. */
   answer: string;
   usage?: Usage;
+  /** Replaces the cost that the tokens would give. */
+  costUsd?: number;
+  /** Branches and pull requests, for the summary. */
+  links?: string[];
   exitCode?: number;
 }
 

@@ -48,6 +48,14 @@ export const RUN_OPTIONS = {
     flag: "idle-timeout",
     variables: ["CAP_IDLE_TIMEOUT_SEC"],
   },
+  transport: {
+    about: "how agents are reached",
+    kind: oneOf("print"),
+    fallback: "print",
+    flag: "transport",
+    variables: ["CAP_TRANSPORT"],
+    userOnly: true,
+  },
   isolation: {
     about: "where tasks write",
     kind: oneOf("auto", "worktree", "none"),

@@ -41,6 +41,9 @@ export function agentAuthor(
     async ask({ system, prompt }) {
       const { answer, failure } = await transport.run({
         prompt: `${system}\nRead the project as far as you need to.\n\n${prompt}`,
+        name: "planner",
+        attempt: 1,
+        forbids: () => true,
         model: (await routePrompt(router, request)).model,
         cwd: invocation.cwd,
         env: invocation.env,

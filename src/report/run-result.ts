@@ -13,6 +13,7 @@ export interface TaskResult {
   reason?: string;
   files: string[];
   rejected: string[];
+  links?: string[];
   /** Holds the changes of a last attempt that failed. */
   ref?: string;
 }
@@ -82,6 +83,7 @@ function taskResult(
     tokens: tokensOf(attempts),
     duration_ms: attempts.reduce((sum, attempt) => sum + span(attempt), 0),
     reason,
+    links: last?.end?.links,
     ref: last?.end?.failure && last.end.ref,
     files,
     rejected: last?.end?.rejected ?? [],

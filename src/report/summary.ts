@@ -52,6 +52,7 @@ export function summaryText(run: RunResult, folder: string, colours: Colours): s
         ]
       : []),
     "",
+    ...shown.flatMap(({ id, links = [] }) => links.map((link) => oneLine(`${id}: ${link}`))),
     ...remarks.map((remark) => colours.yellow(`! ${oneLine(remark)}`)),
     colours.bold(`Run ${run.run_id} ${run.status}: ${totals.filter(Boolean).join(", ")}`),
     `Logs: ${oneLine(folder)}`,

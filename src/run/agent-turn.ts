@@ -1,5 +1,6 @@
 import type { Access, AgentEvent, AgentOutcome } from "../agent/transport.ts";
 import { findRole } from "../plan/check-draft.ts";
+import { forbiddenMatcher } from "../plan/gates.ts";
 import { normalisePath } from "../plan/paths.ts";
 import type { Task } from "../plan/plan.ts";
 import { activityText } from "../report/activity.ts";
@@ -58,6 +59,8 @@ export async function agentTurn(
   const emit = (event: AgentEvent): Promise<void> | undefined => {
     idle.refresh();
     if (event.type === "pulse") return undefined;
+    if (event.type === "handle")
+      return void context.record({ type: "handle", task: task.id, handle: event.handle });
     worked ||= event.type !== "diagnostic";
     if (event.type === "tool-started") openTools.add(event.id);
     if (event.type === "tool-ended") {
@@ -72,8 +75,17 @@ export async function agentTurn(
     return wait?.finally(() => heldBack--);
   };
 
+  const attempts = context.state.tasks.get(task.id)?.attempts ?? [];
+  const handled = attempts.findLast(({ handle }) => handle);
   try {
     const outcome = await context.transport.run({
+      name: context.folder.nameOf(task.id),
+      attempt: attempts.length,
+      earlier: handled?.handle && {
+        handle: handled.handle,
+        interrupted: !handled.end || handled.end.failure?.kind === "cancelled",
+      },
+      forbids: forbiddenMatcher(context.plan, task, context.router.config.invocation.cwd),
       prompt,
       model,
       cwd,

@@ -131,12 +131,14 @@ function reportOddities(
 }
 
 function account({ router }: RunContext, model: string, turn: TurnOutcome): Partial<AttemptEnded> {
-  const { failure, usage, rejected, exitCode } = turn;
+  const { failure, usage, rejected, exitCode, costUsd, links } = turn;
   const neverBegan =
     failure && !turn.worked && !usage && failure.kind !== "timeout" && failure.kind !== "cancelled";
   return {
     usage,
-    cost_usd: neverBegan ? 0 : costOf(usage, figuresOf(router.config.settings.figures, model).price),
+    cost_usd:
+      costUsd ?? (neverBegan ? 0 : costOf(usage, figuresOf(router.config.settings.figures, model).price)),
+    links,
     rejected: rejected.length > 0 ? rejected : undefined,
     exit_code: exitCode,
   };

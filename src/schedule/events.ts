@@ -1,4 +1,5 @@
 import type { AgentFailureKind } from "../agent/failure.ts";
+import type { Handle } from "../agent/transport.ts";
 import type { Usage } from "../models/cost.ts";
 
 export type Status = "ok" | "failed" | "skipped" | "cancelled";
@@ -33,6 +34,7 @@ export interface AttemptEnded {
   files?: string[];
   /** Tool calls that the agent was not allowed, though it calls such a run a success. */
   rejected?: string[];
+  links?: string[];
   exit_code?: number;
   /** It passed the user's check. */
   checked?: true;
@@ -46,6 +48,7 @@ export type RunEvent =
   /** Also at each resume. */
   | { type: "run-started" }
   | { type: "attempt-started"; task: string; model: string }
+  | { type: "handle"; task: string; handle: Handle }
   | AttemptEnded
   | { type: "heads"; heads: Heads; recovery: Kept }
   /** A task that succeeds ends with its attempt, so that no crash can fall between the two. */

@@ -1,8 +1,10 @@
+import type { Handle } from "../agent/transport.ts";
 import type { AttemptEnded, Heads, Kept, LoggedEvent, Status } from "./events.ts";
 
 export interface Attempt {
   model: string;
   startedAt: number;
+  handle?: Handle;
   /** Absent while it runs, and for ever if its process was killed. */
   end?: AttemptEnded & { at: number };
 }
@@ -70,6 +72,9 @@ export function applyEvent(state: RunState, event: LoggedEvent): RunState {
     case "attempt-started":
       if (task) task.status = "running";
       task?.attempts.push({ model: event.model, startedAt: event.at });
+      break;
+    case "handle":
+      Object.assign(task?.attempts.at(-1) ?? {}, { handle: event.handle });
       break;
     case "attempt-ended": {
       const attempt = task?.attempts.at(-1);

@@ -1,5 +1,5 @@
 import { relative } from "node:path";
-import { printArguments, printTransport } from "../../agent/print-transport.ts";
+import { printArguments } from "../../agent/print-transport.ts";
 import { resolveOptions } from "../../config/options.ts";
 import { figuresOf } from "../../models/figures.ts";
 import { planHash, recordApproval } from "../../plan/approval.ts";
@@ -7,7 +7,6 @@ import type { Plan } from "../../plan/plan.ts";
 import { vocabularyOf } from "../../plan/planner.ts";
 import { runResult } from "../../report/run-result.ts";
 import { summaryText } from "../../report/summary.ts";
-import { withDefaultModelKept } from "../../route/default-model.ts";
 import type { Router } from "../../route/router.ts";
 import { accessOf } from "../../run/agent-turn.ts";
 import { repositoryToIsolate } from "../../run/choose-workspaces.ts";
@@ -21,12 +20,12 @@ import { quote } from "../../system/shell.ts";
 import { setUpCommands } from "../../workspace/provision.ts";
 import { EXIT } from "../command-line.ts";
 import { coloursFor, print, printJson } from "../output.ts";
-import { requireAgent } from "../session.ts";
 import { confirm } from "./confirm.ts";
 import { mayRunProjectCommands, requireApproval, requireConsentToCheck } from "./consent.ts";
 import { interruptible } from "./interrupt.ts";
 import { openView } from "./observers.ts";
 import { planFromFile, showPlan } from "./obtain-plan.ts";
+import { openTransport } from "./transports.ts";
 
 export interface Execution {
   json: boolean;
@@ -105,7 +104,7 @@ type Prepared = Omit<RunRequest, "folder" | "observer" | "signal">;
 async function prepare(router: Router, plan: Plan): Promise<Prepared> {
   const { config, warn } = router;
   const setting = { router, plan, roles: vocabularyOf(router).roles };
-  const transport = withDefaultModelKept(router, printTransport(await requireAgent(config)));
+  const transport = await openTransport(router, plan);
   await requireConsentToCheck(router);
   const repository = await repositoryToIsolate(setting);
   const commands = repository ? setUpCommands(repository) : [];

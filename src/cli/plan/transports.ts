@@ -1,0 +1,16 @@
+import { printTransport } from "../../agent/print-transport.ts";
+import type { Transport } from "../../agent/transport.ts";
+import type { Options } from "../../config/options.ts";
+import type { Plan } from "../../plan/plan.ts";
+import { withDefaultModelKept } from "../../route/default-model.ts";
+import type { Router } from "../../route/router.ts";
+import { requireAgent } from "../session.ts";
+
+/** Each refuses what it cannot do before anything is written, and loads its packages only when it is chosen. */
+const OPENERS: Record<Options["transport"], (router: Router, plan: Plan) => Promise<Transport>> = {
+  print: async (router) => withDefaultModelKept(router, printTransport(await requireAgent(router.config))),
+};
+
+export function openTransport(router: Router, plan: Plan): Promise<Transport> {
+  return OPENERS[router.config.options.transport](router, plan);
+}
