@@ -9,6 +9,7 @@ const MAY_IMPORT = {
   route: ["system", "models", "classify", "config", "agent"],
   plan: ["system", "models", "classify", "config", "ollama", "route"],
   schedule: ["agent"],
+  learn: ["system", "models", "classify", "ollama", "route"],
   workspace: ["system"],
   report: ["system"],
   run: [
@@ -19,6 +20,7 @@ const MAY_IMPORT = {
     "agent",
     "route",
     "plan",
+    "learn",
     "schedule",
     "workspace",
     "report",

@@ -1,15 +1,24 @@
 import { type Bucket, findBucket, type Ladders } from "../models/ladder.ts";
-import { describeProblem, errorMessage, type Warn } from "../system/problem.ts";
+import {
+  collecting,
+  describeProblem,
+  errorMessage,
+  type Problem,
+  type Warn,
+  warnOfProblems,
+} from "../system/problem.ts";
 import { askOllama, type OllamaStage } from "./ask-ollama.ts";
 import type { Prediction } from "./builtin/classifier.ts";
 import { builtinClassifier, labelByBuiltin, usualTier } from "./builtin-stage.ts";
 import type { Classification } from "./classification.ts";
 import { matchRule, type Rule } from "./fastpath.ts";
 import type { LabelCache } from "./label-cache.ts";
+import { currentMemory, recall } from "./memory.ts";
 
 /** The stages that are switched on. */
 export interface Stages {
   ladders: Ladders;
+  memoryFile?: string;
   fastpath?: { file: string; rules: Rule[] };
   ollama?: OllamaStage & { cache: LabelCache };
   warn: Warn;
@@ -18,7 +27,7 @@ export interface Stages {
 /** Labels from the first stage that answers. */
 export async function classify(stages: Stages, prompt: string): Promise<Classification> {
   if (!prompt) return byDefault(stages.ladders, "the prompt is empty");
-  const ruled = byFastPath(stages, prompt);
+  const ruled = byMemory(stages, prompt) ?? byFastPath(stages, prompt);
   if (ruled) return ruled;
   const answer = stages.ollama && (await byOllama(stages.ollama, prompt));
   if (typeof answer === "object") return answer;
@@ -27,6 +36,14 @@ export async function classify(stages: Stages, prompt: string): Promise<Classifi
     ? labelByBuiltin(prompt, prediction, stages.ladders.buckets)
     : byDefault(stages.ladders, "no classifier answered");
   return { ...fallback, ollamaFault: answer };
+}
+
+function byMemory({ memoryFile, ladders, warn }: Stages, prompt: string): Classification | undefined {
+  if (!memoryFile) return undefined;
+  const problems: Problem[] = [];
+  const memory = collecting(problems, () => currentMemory(memoryFile, ladders.buckets));
+  warnOfProblems(memory?.problems ?? problems, warn);
+  return memory && recall(memory, prompt);
 }
 
 function byFastPath(stages: Stages, prompt: string): Classification | undefined {

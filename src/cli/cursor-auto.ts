@@ -1,4 +1,4 @@
-import { Command } from "commander";
+import { Command, Option } from "commander";
 import {
   addSettings,
   expandPrefixes,
@@ -9,6 +9,7 @@ import {
   withExamples,
 } from "./command-line.ts";
 import { addGateCommands } from "./gate-commands.ts";
+import { addLearnCommands } from "./learn-commands.ts";
 import { addStatsCommand } from "./stats-command.ts";
 import { VERSION } from "./version.ts";
 
@@ -22,7 +23,13 @@ export function cursorAutoProgram(): Command {
     .exitOverride();
   withExamples(program, 'cursor-auto route --explain "why does the build hang?"', "cursor-auto help route");
   const withSettings = (command: Command): Command =>
-    addSettings(command, [...ROUTING_SETTINGS, "planner_url", "planner_model", "planner_timeout_sec"]);
+    addSettings(command, [
+      ...ROUTING_SETTINGS,
+      "planner_url",
+      "planner_model",
+      "planner_timeout_sec",
+      "memory_min_agree",
+    ]);
 
   withSettings(
     subcommand(
@@ -38,6 +45,8 @@ export function cursorAutoProgram(): Command {
       .option("--dry-run", "only explain")
       .option("--plan", "the same as `cursor-auto-plan`")
       .option("--validate", "the same as `cursor-auto validate`")
+      .option("--learn", "the same as `cursor-auto learn`")
+      .addOption(new Option("--judge-one").hideHelp())
       .option("--score [labels]", "the same as `cursor-auto score`"),
   ).action(async (words, options, command) =>
     (await import("./commands/route.ts")).route(words, options, settingFlags(command)),
@@ -97,6 +106,7 @@ export function cursorAutoProgram(): Command {
     );
 
   addStatsCommand(program);
+  addLearnCommands(program);
   addGateCommands(program);
   return program;
 }

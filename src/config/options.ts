@@ -1,12 +1,13 @@
 import type { Problem } from "../system/problem.ts";
 import { redact } from "../system/redact.ts";
+import { LEARN_OPTIONS } from "./learn-options.ts";
 import type { Invocation } from "./locations.ts";
 import { PLAN_OPTIONS } from "./plan-options.ts";
 import { ROUTE_OPTIONS } from "./route-options.ts";
 import type { Option, ValueKind } from "./values.ts";
 
 /** Every setting, by its key in settings.yaml. */
-export const OPTIONS = { ...ROUTE_OPTIONS, ...PLAN_OPTIONS };
+export const OPTIONS = { ...ROUTE_OPTIONS, ...PLAN_OPTIONS, ...LEARN_OPTIONS };
 
 export type OptionKey = keyof typeof OPTIONS;
 

@@ -1,9 +1,8 @@
+import { traceOf } from "../classify/signature.ts";
 import { appendLog } from "../system/log-file.ts";
 import { redactedHead } from "../system/redact.ts";
 import type { Route } from "./route.ts";
 import type { Router } from "./router.ts";
-
-export const PROMPT_HEAD_CHARS = 160;
 
 /** The original tool's fields come first, and keep their meaning. */
 export function logRoute({ config, warn }: Router, prompt: string, route: Route): void {
@@ -15,7 +14,7 @@ export function logRoute({ config, warn }: Router, prompt: string, route: Route)
     reason: route.reason,
     err: route.ollamaFault ?? null,
     raw: route.raw ? redactedHead(route.raw, 500) : "",
-    prompt_head: redactedHead(prompt.trim(), PROMPT_HEAD_CHARS),
+    ...traceOf(prompt),
     dur_ms: route.durationMs,
     cache: source === "cache" ? "hit" : "miss",
     fastpath: source === "fastpath" ? match : null,

@@ -1,13 +1,14 @@
 import type { Stages } from "../classify/classify.ts";
 import { LabelCache } from "../classify/label-cache.ts";
 import type { Config } from "../config/config.ts";
+import type { JudgeCase } from "../learn/sample.ts";
 import { HEALTHY, readHealth } from "../models/health.ts";
 import type { Market } from "../models/market.ts";
 import type { Endpoint } from "../ollama/endpoint.ts";
 import { collecting, type Problem, type Warn, warnOfProblems } from "../system/problem.ts";
 
 /** Work that goes on in a process of its own, after the command has ended. */
-export type Job = { name: "warm-up" } | { name: "refresh" };
+export type Job = { name: "warm-up" } | { name: "refresh" } | { name: "judge"; case: JudgeCase };
 
 /** All that routing needs from the program around it. */
 export interface Router {
@@ -32,6 +33,7 @@ export function stagesOf(router: Router): Stages {
   const { buckets } = settings.ladders;
   return {
     ladders: settings.ladders,
+    memoryFile: options.memory ? paths.memory : undefined,
     fastpath: options.fastpath ? { file: paths.fastpath, rules: settings.rules } : undefined,
     ollama:
       options.classifier === "builtin"

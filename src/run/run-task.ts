@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isRefusal } from "../agent/failure.ts";
+import { logCheckVerdict } from "../learn/check-verdict.ts";
 import type { Task } from "../plan/plan.ts";
 import { needsOf } from "../route/needs.ts";
 import { openMarket } from "../route/router.ts";
@@ -41,7 +42,7 @@ export async function runTask(context: RunContext, task: Task): Promise<void> {
     if (spent) return end("cancelled", spent);
     const setback = await attemptTask(context, task, model, lesson);
     logAttempt(context, task, escalated);
-    if (!setback) return;
+    if (!setback) return logCheckVerdict(router, task, state.tasks.get(task.id)?.attempts ?? []);
     if (signal.aborted) break;
 
     failures.push(setback.kind);

@@ -19,7 +19,7 @@ function key(name, type, value) {
 }
 
 /** A 470 KB llama with random weights: it talks nonsense, but the real server loads it and holds it to a schema. */
-function tinyGguf() {
+function tinyGguf(firstSeed) {
   const bytes = Array.from(
     { length: 256 },
     (_, byte) => `<0x${byte.toString(16).toUpperCase().padStart(2, "0")}>`,
@@ -57,7 +57,7 @@ function tinyGguf() {
       [`${block}.ffn_down`, HIDDEN, WIDTH],
     ]),
   ];
-  let seed = 1;
+  let seed = firstSeed;
   const random = () => {
     seed = (seed * 48_271) % 2_147_483_647;
     return (seed / 2_147_483_647 - 0.5) * 0.04;
@@ -86,8 +86,8 @@ function tinyGguf() {
   return Buffer.concat([header, Buffer.alloc((32 - (header.length % 32)) % 32), ...tensors]);
 }
 
-export async function createTinyModel(host, model, extras = {}) {
-  const body = tinyGguf();
+export async function createTinyModel(host, model, extras = {}, seed = 1) {
+  const body = tinyGguf(seed);
   const digest = `sha256:${createHash("sha256").update(body).digest("hex")}`;
   await fetch(`${host}/api/blobs/${digest}`, { method: "POST", body });
   const files = { "tiny.gguf": digest };

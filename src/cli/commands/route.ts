@@ -1,4 +1,5 @@
 import type { Invocation } from "../../config/locations.ts";
+import { sampleForJudge } from "../../learn/sample.ts";
 import { renewCatalogueIfOld } from "../../route/renewal.ts";
 import { explainRoute, routeJson, routePrompt } from "../../route/route.ts";
 import { logRoute } from "../../route/route-log.ts";
@@ -15,6 +16,8 @@ interface RouteOptions {
   explain?: boolean;
   dryRun?: boolean;
   validate?: boolean;
+  learn?: boolean;
+  judgeOne?: boolean;
   score?: string | true;
 }
 
@@ -25,7 +28,9 @@ export async function route(
   flags: Invocation["flags"],
 ): Promise<void> {
   const readPrompt = (): Promise<string> => promptFrom(words, options.prompt);
+  if (options.judgeOne) return (await import("./judge-one.ts")).judgeOne(await openRouter(flags));
   if (options.validate) return (await import("./validate.ts")).validate(options, flags);
+  if (options.learn) return (await import("./learn.ts")).learn(options, flags);
   if (options.score) {
     const labels = options.score === true ? await readPrompt() : [options.score, ...words].join(" ");
     return (await import("./score.ts")).score(labels, options, flags);
@@ -47,6 +52,7 @@ export async function route(
   const decision = await routePrompt(router, prompt);
   renewCatalogueIfOld(router);
   if (prompt.trim()) logRoute(router, prompt, decision);
+  sampleForJudge(router, prompt, decision);
   if (options.explain || options.dryRun || router.config.options.explain)
     say("router", explainRoute(decision));
   if (options.dryRun) return;

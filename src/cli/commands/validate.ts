@@ -1,3 +1,4 @@
+import { readMemory } from "../../classify/memory.ts";
 import { type Config, loadConfig } from "../../config/config.ts";
 import { lintBlocks, lintSettings } from "../../config/lint.ts";
 import type { Invocation } from "../../config/locations.ts";
@@ -46,5 +47,7 @@ export function inspectSettings(config: Config): { roles: number; problems: Prob
   const problems = [...config.problems, ...settings.problems, ...lintSettings(config), ...roleProblems];
   const stored = collecting(problems, () => readHealth(paths.health));
   if (stored) problems.push(...stored.problems, ...lintBlocks(config, stored.health));
+  const memory = collecting(problems, () => readMemory(paths.memory, settings.ladders.buckets));
+  problems.push(...(memory?.problems ?? []));
   return { roles: roles.length, problems };
 }

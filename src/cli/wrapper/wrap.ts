@@ -3,6 +3,7 @@ import { type AgentArguments, opensChat, parseAgentArguments } from "../../agent
 import { findAgent, missingAgent } from "../../agent/find-agent.ts";
 import { loadConfig } from "../../config/config.ts";
 import { homeFolder } from "../../config/locations.ts";
+import { sampleForJudge } from "../../learn/sample.ts";
 import { type Chat, keepChatModel, recallChat } from "../../route/chats.ts";
 import { renewCatalogueIfOld } from "../../route/renewal.ts";
 import { explainRoute, type Route, routePrompt } from "../../route/route.ts";
@@ -10,6 +11,7 @@ import { logRoute } from "../../route/route-log.ts";
 import type { Router } from "../../route/router.ts";
 import { errorMessage, warnOfProblems } from "../../system/problem.ts";
 import { decodeText } from "../../system/text-file.ts";
+import { stopwatch } from "../../system/time.ts";
 import { invocation, NOT_FOUND, routerOf, warner } from "../session.ts";
 import { isTerminal, readStdin } from "../stdin.ts";
 import { launch } from "./launch.ts";
@@ -53,10 +55,12 @@ async function runAgent(args: AgentArguments): Promise<number> {
   const call = { router, agent, args, piped, chatId: chat.id };
   if (!route) return (await runUnrouted(call)).exitCode;
 
+  const elapsed = stopwatch();
   const ending = await runRouted(call, route, () => {
     logRoute(router, prompt, route);
     renewCatalogueIfOld(router);
   });
+  sampleForJudge(router, prompt, route, { exitCode: ending.exitCode, durationMs: elapsed() });
   return ending.exitCode;
 }
 

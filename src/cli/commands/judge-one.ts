@@ -1,0 +1,30 @@
+import { z } from "zod";
+import { judge } from "../../learn/judge.ts";
+import { caseOf } from "../../learn/sample.ts";
+import { toEffort, toLatency } from "../../models/labels.ts";
+import type { Router } from "../../route/router.ts";
+import { parseObject } from "../../system/json.ts";
+import { InputError } from "../../system/problem.ts";
+import { isTerminal, readPipedText } from "../stdin.ts";
+
+const requestSchema = z.object({
+  prompt: z.string().trim().min(1),
+  picked: z.string(),
+  parsed: z
+    .object({ bucket: z.string(), latency: z.string().nullish(), effort: z.string().nullish() })
+    .nullish(),
+  reason: z.string().nullish(),
+});
+
+/** The original tool's way to have one route judged, in the foreground. */
+export async function judgeOne(router: Router): Promise<void> {
+  const request = requestSchema.safeParse(parseObject(isTerminal(0) ? "" : await readPipedText())).data;
+  if (!request)
+    throw new InputError('--judge-one reads {"prompt", "picked", "parsed", "reason"} as JSON on stdin');
+  const { bucket = router.config.settings.ladders.defaultBucket, latency, effort } = request.parsed ?? {};
+  const labels = { bucket, latency: toLatency(latency), effort: toEffort(effort) };
+  await judge(
+    router,
+    caseOf(request.prompt, { model: request.picked, labels, reason: request.reason ?? "" }),
+  );
+}

@@ -1,0 +1,90 @@
+import { createReadStream } from "node:fs";
+import { z } from "zod";
+import { PROMPT_HEAD_CHARS, type PromptTrace } from "../classify/signature.ts";
+import { EFFORTS, type Labels, shiftEffort, toEffort, toLatency } from "../models/labels.ts";
+import { type Bucket, findBucket } from "../models/ladder.ts";
+import { parseObject } from "../system/json.ts";
+import { type Line, LineSplitter } from "../system/lines.ts";
+import { errorCode, InputError } from "../system/problem.ts";
+import { redactedHead } from "../system/redact.ts";
+import { VERDICTS } from "./judge-log.ts";
+
+const MAX_LINE_CHARS = 64_000;
+
+export interface Vote {
+  trace: PromptTrace;
+  /** The signature of the override that was judged, if one was. */
+  memory?: string;
+  /** Absent when the verdict objects but names nothing better. */
+  wants?: Labels;
+  /** It wants labels that the other stages did not give. */
+  corrects: boolean;
+  byUser: boolean;
+  confidence: number;
+}
+
+const verdictLine = z.object({
+  prompt_head: z.string(),
+  prompt_end: z.string().optional(),
+  bucket: z.string(),
+  latency: z.string().nullish(),
+  effort: z.string().nullish(),
+  by: z.string().optional(),
+  memory: z.string().nullish(),
+  verdict: z.object({
+    verdict: z.string().trim().toLowerCase().pipe(z.enum(VERDICTS)),
+    confidence: z.number().catch(0.5),
+    suggested_bucket: z.string().nullish(),
+    suggested_effort: z.enum(EFFORTS).nullish(),
+  }),
+});
+
+/** Calls `take` for every line that is not blank, in order: with its vote, or with nothing for a bad one. */
+export async function readVotes(
+  files: string[],
+  buckets: Bucket[],
+  take: (vote: Vote | undefined) => void,
+): Promise<void> {
+  const takeAll = (lines: Line[]): void => {
+    for (const { text } of lines) if (text.trim()) take(voteIn(text, buckets));
+  };
+  for (const file of files) {
+    const splitter = new LineSplitter(MAX_LINE_CHARS);
+    try {
+      for await (const chunk of createReadStream(file)) takeAll(splitter.push(chunk));
+    } catch (error) {
+      const code = errorCode(error);
+      if (!code) throw error;
+      throw new InputError({ source: file, message: `cannot be read (${code}); name a log that can` });
+    }
+    takeAll(splitter.end());
+  }
+}
+
+function voteIn(text: string, buckets: Bucket[]): Vote | undefined {
+  const line = verdictLine.safeParse(parseObject(text)).data;
+  if (!line) return undefined;
+  const { verdict, suggested_bucket, suggested_effort, confidence } = line.verdict;
+  const approves = verdict === "ok";
+  const bucket = findBucket(buckets, (!approves && suggested_bucket) || line.bucket)?.name;
+  if (!bucket) return undefined;
+  const had = { bucket, latency: toLatency(line.latency), effort: toEffort(line.effort) };
+  let wants: Labels | undefined = had;
+  if (bucket.toLowerCase() !== line.bucket.toLowerCase()) {
+    wants = { bucket, latency: "normal", effort: suggested_effort ?? "normal" };
+  } else if (!approves) {
+    const steps = { over: -1, under: 1, wrong_bucket: 0 }[verdict];
+    const effort = suggested_effort ?? shiftEffort(had.effort, steps);
+    wants = effort === had.effort ? undefined : { ...had, effort };
+  }
+  // Only the original tool's lines, which have no `by`, are not masked yet.
+  const prompt_head = line.by ? line.prompt_head : redactedHead(line.prompt_head, PROMPT_HEAD_CHARS);
+  return {
+    trace: { prompt_head, prompt_end: line.prompt_end },
+    memory: line.memory || undefined,
+    wants,
+    corrects: wants !== undefined && (!approves || Boolean(line.memory)),
+    byUser: line.by === "user",
+    confidence: Math.min(1, Math.max(0.5, confidence)),
+  };
+}
