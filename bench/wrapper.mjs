@@ -20,7 +20,7 @@ export default async function wrapper() {
   );
   // cursor-agent is a Node program. An agent that takes no time at all is the harshest comparison.
   const agents = [
-    ["an empty Node script", write("agent.cjs", `#!${process.execPath}\n`), 1.5],
+    ["an empty Node script", write("agent.cjs", `#!${process.execPath}\n`), 1.3],
     ["an empty shell script", write("agent.sh", "#!/bin/sh\n"), 1.5],
   ];
   for (const [name, agent, limit] of agents) {
@@ -29,4 +29,21 @@ export default async function wrapper() {
     const [ours, bare] = compare(101, start(dist("cursor-auto-router.cjs")), start(starter));
     report(`wrapper / bare starter, agent is ${name}`, ours / bare, limit, ms(ours, bare));
   }
+
+  const route = (args, input) => () =>
+    time(process.execPath, [dist("cursor-auto.js"), "route", ...args], { input });
+  const lines = Array.from({ length: 1000 }, (_, round) =>
+    JSON.stringify({ prompt: unseenPrompt(round) }),
+  ).join("\n");
+  const pasted = (megabytes) =>
+    `${unseenPrompt(0)}\n${"2030-01-01 12:00:00 ERROR failed\n".repeat(megabytes * 30_304)}`;
+  const [batch, empty, big, small] = compare(
+    7,
+    route(["--batch"], lines),
+    () => time(process.execPath, [write("empty.cjs", "")]),
+    route([], pasted(10)),
+    route([], pasted(1)),
+  );
+  report("batch of 1,000 prompts / bare Node start", batch / empty, 20, ms(batch, empty));
+  report("route of a 10 MB prompt / a 1 MB prompt", big / small, 10, ms(big, small));
 }

@@ -69,6 +69,7 @@ async function buildWrapper() {
     ...commonJs,
     entryPoints: ["src/cli/wrapper/wrap.ts"],
     plugins: [{ name: "on-demand", setup: leaveOutDynamicImports }],
+    minify: true,
     write: false,
   });
   const body = outputFiles[0].text.replaceAll('import("./', '__import("./');

@@ -2,9 +2,9 @@ import { join } from "node:path";
 import type { Bucket } from "../models/ladder.ts";
 import { type Endpoint, isListening } from "../ollama/endpoint.ts";
 import { shortDigest } from "../system/digest.ts";
-import { markedWithin, setMarker, takeTurn } from "../system/marker.ts";
+import { clearMarker, markedWithin, setMarker, takeTurn } from "../system/marker.ts";
 import type { Warn } from "../system/problem.ts";
-import { MINUTE_MS, stopwatch } from "../system/time.ts";
+import { DAY_MS, MINUTE_MS, stopwatch } from "../system/time.ts";
 import type { Classification } from "./classification.ts";
 
 export interface OllamaStage {
@@ -14,9 +14,13 @@ export interface OllamaStage {
   patient: boolean;
   cacheFolder: string;
   startWarmUp(): void;
+  /** Puts work off until the user is no longer waiting. */
+  later?(work: () => Promise<void>): void;
   warn: Warn;
 }
 
+const NOT_RUNNING = "Ollama is not running";
+const LOOK_AGAIN_MS = 1000;
 const PROBE_SEC = 2;
 
 /** Ollama's labels, or the reason why there are none. A machine without Ollama is no cause for a warning. */
@@ -32,11 +36,21 @@ export async function askOllama(stage: OllamaStage, prompt: string): Promise<Cla
   if (!patient) {
     if (markedWithin(marker("timed-out"), MINUTE_MS)) return "Ollama has just timed out";
     const timeoutSec = Math.min(PROBE_SEC, endpoint.timeoutSec);
-    if (!(await isListening(endpoint.url, timeoutSec * 1000))) {
+    const probe = async (): Promise<boolean> => {
+      const waited = stopwatch();
+      const listening = await isListening(endpoint.url, timeoutSec * 1000);
+      if (listening) clearMarker(marker("down"));
       // An address that swallows connections would otherwise cost that wait each time.
-      if (elapsed() > timeoutSec * 900) setMarker(marker("timed-out"));
-      return "Ollama is not running";
+      else setMarker(marker(waited() > timeoutSec * 900 ? "timed-out" : "down"));
+      return listening;
+    };
+    // A server that has come up since would have no model loaded, so looking can wait.
+    if (stage.later && markedWithin(marker("down"), DAY_MS)) {
+      if (!markedWithin(marker("down"), LOOK_AGAIN_MS))
+        stage.later(async () => void ((await probe()) && warmUp()));
+      return NOT_RUNNING;
     }
+    if (!(await probe())) return NOT_RUNNING;
     const { missingModel, modelState } = await import("../ollama/client.ts");
     const state = await modelState({ ...endpoint, timeoutSec });
     if (!state.ok && state.kind === "timeout") {

@@ -1,3 +1,4 @@
+import { fstatSync } from "node:fs";
 import { InputError } from "../system/problem.ts";
 import { decodeText, MEBIBYTE } from "../system/text-file.ts";
 
@@ -10,7 +11,9 @@ export interface Piped {
 }
 
 export function isTerminal(fd: number): boolean {
-  return process.getBuiltinModule("node:tty").isatty(fd);
+  // Most calls are about a pipe, which needs no module to be loaded.
+  const couldBe = process.platform === "win32" || fstatSync(fd).isCharacterDevice();
+  return couldBe && process.getBuiltinModule("node:tty").isatty(fd);
 }
 
 export function readStdin(): Promise<Piped> {

@@ -27,10 +27,12 @@ export function pickModel(market: Market, labels: Labels, needs: Needs = NO_NEED
 }
 
 /** The whole ladder with its scores, usable or not. */
-export function scoreRungs(market: Market, labels: Labels): Candidate[] {
-  return scoreLadder(rungsOf(market, labels), REACH[market.profile][labels.effort], (id) =>
-    healthOf(market, id),
-  );
+export function scoreRungs(
+  market: Market,
+  labels: Labels,
+  rungs: Rung[] = rungsOf(market, labels),
+): Candidate[] {
+  return scoreLadder(rungs, REACH[market.profile][labels.effort], (id) => healthOf(market, id));
 }
 
 export function rungsOf(market: Market, { bucket, latency }: Labels): Rung[] {
@@ -56,7 +58,7 @@ export function pickAmong(
   const accepts = (id: string, strength: number): boolean => !obstacle(market, id) && wanted(id, strength);
   const rungs = rungsOf(market, labels);
   const open = rungs.filter(({ id, strength }) => accepts(id, strength)).map(({ id }) => id);
-  const candidates = scoreRungs(market, labels).filter(({ id }) => open.includes(id));
+  const candidates = scoreRungs(market, labels, rungs).filter(({ id }) => open.includes(id));
   const model = market.scoring ? candidates[0]?.id : pickByPlace(open, labels.effort);
   if (model) return { model, candidates };
   if (rungs.length === 0) return undefined;

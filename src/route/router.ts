@@ -15,6 +15,8 @@ export interface Router {
   config: Config;
   warn: Warn;
   startJob(job: Job): void;
+  /** Puts work off until the user is no longer waiting. Without it, nothing is put off. */
+  later?(work: () => Promise<void>): void;
 }
 
 /** Reads health afresh, so that a block acts at once, in a long run too. */
@@ -44,6 +46,7 @@ export function stagesOf(router: Router): Stages {
             patient: options.classifier === "ollama",
             cache: new LabelCache(paths.cache, options.cache_ttl_sec, options.ollama_model, buckets),
             cacheFolder: paths.cache,
+            later: router.later,
             startWarmUp: () => router.startJob({ name: "warm-up" }),
             warn,
           },

@@ -34,8 +34,9 @@ export class FileCache {
   set(key: string, value: object): void {
     if (this.#maxAgeMs <= 0) return;
     bestEffort(() => {
+      const isNew = !statIfPresent(this.fileOf(key));
       replaceFile(this.fileOf(key), JSON.stringify({ version: CACHE_VERSION, value }));
-      this.#prune();
+      if (isNew) this.#prune();
     });
   }
 

@@ -10,7 +10,7 @@ const SECRETS: RegExp[] = [
 ];
 
 /** Most text has no secret, and one plain search is cheaper to compile than the patterns above. */
-const HINT = /[-_:=]|AKIA|ASIA|AIza|eyJ|bearer| is /i;
+const HINT = /[:=]|[-_][\w-]{12}|--|AKIA|ASIA|AIza|eyJ|bearer|mysql| is \S*\d/i;
 
 export function redact(text: string): string {
   if (!HINT.test(text)) return text;

@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { FileCache } from "../../src/system/file-cache.ts";
@@ -147,4 +147,21 @@ test("auto says how to get a missing model, builtin never asks, and ollama waits
   expect((await box.route(PROMPT)).reason).toContain("ollama pull qwen2.5:latest");
   expect(ollama.requests).toEqual([]);
   expect((await box.route(PROMPT, { ROUTER_CLASSIFIER: "ollama" })).source).toBe("ollama");
+});
+
+test("a server that comes up is noticed while the next agent runs, and asked from then on", async () => {
+  const box = await sandbox();
+  useSmallModels(box);
+  await box.wrapper(["-p", "one"]);
+  const ollama = await mockOllama(() => answer(LABELS), new URL(box.env.ROUTER_OLLAMA_URL).port);
+  for (const marker of readdirSync(box.own(".cache/ollama")))
+    utimesSync(box.own(`.cache/ollama/${marker}`), new Date(), new Date(Date.now() - 5000));
+  await box.wrapper(["-p", "two"]);
+  await ollama.received(1);
+  await box.wrapper(["-p", "three"]);
+  expect(box.readLines(box.own("router.log")).map(({ source }) => source)).toEqual([
+    "builtin",
+    "builtin",
+    "ollama",
+  ]);
 });

@@ -14,7 +14,7 @@ export const answer = (value) => ({
  * For replies that the real server cannot be made to give. `respond` returns the body for
  * /api/generate, or returns nothing and deals with the response itself.
  */
-export async function mockOllama(respond) {
+export async function mockOllama(respond, port = 0) {
   const arrivals = new EventEmitter();
   const mock = {
     url: "",
@@ -38,7 +38,7 @@ export async function mockOllama(respond) {
     arrivals.emit("request");
     send(await mock.respond(body, response));
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
+  await once(server.listen(Number(port), "127.0.0.1"), "listening");
   mock.url = `http://127.0.0.1:${server.address().port}`;
   onTestFinished(() => server.close().closeAllConnections());
   return mock;

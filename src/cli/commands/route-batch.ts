@@ -9,6 +9,9 @@ import { MAX_PROMPT_BYTES } from "../stdin.ts";
 
 /** One line out for each line in, so a bad line gives an error object and the rest keep their places. */
 export async function routeBatch(router: Router, explain: boolean): Promise<void> {
+  // Only the first prompt waits to learn whether Ollama is running.
+  const later = (work: () => Promise<void>): void => void work();
+  let routed = 0;
   let number = 0;
   for await (const line of readLines(process.stdin, MAX_PROMPT_BYTES)) {
     number++;
@@ -16,7 +19,7 @@ export async function routeBatch(router: Router, explain: boolean): Promise<void
     const prompt = line.tail ? undefined : parseObject(line.text)?.prompt;
     let result: object;
     if (typeof prompt === "string") {
-      const route = await routePrompt(router, prompt);
+      const route = await routePrompt(routed++ > 0 ? { ...router, later } : router, prompt);
       if (explain) say("router", explainRoute(route));
       result = routeJson(route);
     } else {

@@ -50,8 +50,13 @@ async function runAgent(args: AgentArguments): Promise<number> {
   const routing = !args.flags.has("model");
   const piped = !routing || args.prompt || isTerminal(0) ? undefined : await readStdin();
   const prompt = piped ? decodeText(piped.bytes) : args.prompt;
+  const postponed: (() => Promise<void>)[] = [];
   const route =
-    routing && prompt.trim() ? await despiteFaults(() => decide(router, args, prompt, chat)) : undefined;
+    routing && prompt.trim()
+      ? await despiteFaults(() =>
+          decide({ ...router, later: (work) => postponed.push(work) }, args, prompt, chat),
+        )
+      : undefined;
   const call = { router, agent, args, piped, chatId: chat.id };
   if (!route) return (await runUnrouted(call)).exitCode;
 
@@ -59,6 +64,7 @@ async function runAgent(args: AgentArguments): Promise<number> {
   const ending = await runRouted(call, route, () => {
     logRoute(router, prompt, route);
     renewCatalogueIfOld(router);
+    for (const work of postponed) void work();
   });
   sampleForJudge(router, prompt, route, { exitCode: ending.exitCode, durationMs: elapsed() });
   return ending.exitCode;
