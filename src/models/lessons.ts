@@ -3,7 +3,7 @@ import { withLock } from "../system/lock.ts";
 import { replaceFile } from "../system/private-file.ts";
 import { DAY_MS, MINUTE_MS, parseIsoTime, timestamp } from "../system/time.ts";
 import { CURSOR_AUTO } from "./catalogue.ts";
-import { figuresOf } from "./figures.ts";
+import { figuresOf, parseModelId } from "./figures.ts";
 import { type Block, EVERY_NAMED_MODEL, FAILURE_MEMORY_MS, readHealth } from "./health.ts";
 import { type Market, poolOf } from "./market.ts";
 
@@ -16,6 +16,13 @@ export interface Lesson {
   group?: string;
 }
 
+/** Marks a model that only the transport in use lacks. That is no lesson to store: others may well run it. */
+export const NOT_OFFERED = "is not offered";
+
+export function isNotOffered({ kind, message }: { kind: string; message: string }): boolean {
+  return kind === "unusable-model" && message.includes(NOT_OFFERED);
+}
+
 export function lessonOf(
   market: Market,
   model: string,
@@ -26,6 +33,7 @@ export function lessonOf(
     group,
     block: { reason, until: Date.now() + ms },
   });
+  if (isNotOffered({ kind, message })) return undefined;
   switch (kind) {
     case "usage-limit":
       return blocked(
@@ -60,6 +68,16 @@ export function afterLesson(market: Market, { model, block, group }: Lesson): Ma
   const blocked = new Map(market.health.blocked).set(model.toLowerCase(), block);
   const groups = group ? new Map(market.health.groups).set(group, block) : market.health.groups;
   return { ...market, health: { ...market.health, blocked, groups } };
+}
+
+/** The market without these models at any effort, since a transport offers a family or does not. */
+export function withoutFamilies(market: Market, models: string[]): Market {
+  if (models.length === 0) return market;
+  const families = new Set(models.map((id) => parseModelId(id).family));
+  const kin = Object.keys(market.catalogue).filter((id) => families.has(parseModelId(id).family));
+  const blocked = new Map(market.health.blocked);
+  for (const id of [...models, ...kin]) blocked.set(id.toLowerCase(), { reason: "not on this transport" });
+  return { ...market, health: { ...market.health, blocked } };
 }
 
 /** Adds to health.json under a lock. The user's own entries stay, and a file that cannot be read is left alone. */

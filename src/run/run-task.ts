@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isRefusal } from "../agent/failure.ts";
 import { logCheckVerdict } from "../learn/check-verdict.ts";
+import { isNotOffered, withoutFamilies } from "../models/lessons.ts";
 import type { Task } from "../plan/plan.ts";
 import { needsOf } from "../route/needs.ts";
 import { openMarket } from "../route/router.ts";
@@ -35,6 +36,7 @@ export async function runTask(context: RunContext, task: Task): Promise<void> {
   let lesson: Setback | undefined;
   let escalated = false;
   const failures: FailureKind[] = [];
+  const notOffered: string[] = [];
   while (!signal.aborted) {
     if (!model)
       return end("failed", "every model is blocked for now; see `cursor-auto models`, and resume later");
@@ -46,6 +48,7 @@ export async function runTask(context: RunContext, task: Task): Promise<void> {
     if (signal.aborted) break;
 
     failures.push(setback.kind);
+    if (isNotOffered(setback)) notOffered.push(model);
     const remedy = remedyFor(failures, rules, Math.random());
     const tooSoonToTell = setback.kind === "capacity" && remedy.action === "retry";
     const market = tooSoonToTell
@@ -55,7 +58,9 @@ export async function runTask(context: RunContext, task: Task): Promise<void> {
     if (setback.kind === "check") lesson = setback;
     if (remedy.action === "escalate") outdone = model;
     const next: string | undefined =
-      remedy.action === "retry" ? model : chooseModel(market, task, needs, outdone);
+      remedy.action === "retry"
+        ? model
+        : chooseModel(withoutFamilies(market, notOffered), task, needs, outdone);
     if (remedy.action === "retry") await sleep(remedy.delayMs, undefined, { signal }).catch(() => {});
     if (remedy.action === "sidestep" && next)
       record({
