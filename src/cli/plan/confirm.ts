@@ -1,24 +1,34 @@
 import { openSync } from "node:fs";
 import { createInterface } from "node:readline/promises";
 import { ReadStream } from "node:tty";
+import pLimit from "p-limit";
 import { oneLine } from "../../system/terminal-text.ts";
 import { isTerminal } from "../stdin.ts";
+import { withStillScreen } from "./observers.ts";
 
-/** The user's answer, or undefined when there is no terminal to ask on. */
-export async function confirm(question: string): Promise<boolean | undefined> {
-  const input = isTerminal(2) ? keyboard() : undefined;
+const oneAtATime = pLimit(1);
+
+/** The user's answer, or undefined when there is no terminal to ask on. `signal` withdraws the question. */
+export async function confirm(question: string, signal?: AbortSignal): Promise<boolean | undefined> {
+  if (!isTerminal(2)) return undefined;
+  return oneAtATime(() => !signal?.aborted && withStillScreen(() => ask(question, signal)));
+}
+
+async function ask(question: string, signal: AbortSignal | undefined): Promise<boolean | undefined> {
+  const input = keyboard();
   if (!input) return undefined;
-  const lines = createInterface({ input, output: process.stderr, terminal: false });
-  const closed = new Promise<string>((resolve) => lines.once("close", () => resolve("")));
+  const lines = createInterface({ input, output: process.stderr, terminal: false, signal });
+  const closed = new Promise<undefined>((resolve) => lines.once("close", () => resolve(undefined)));
   const answer = await Promise.race([lines.question(`${oneLine(question)} [y/N] `), closed]);
   lines.close();
   if (input !== process.stdin) input.destroy();
-  return /^y(es)?$/i.test(answer.trim());
+  if (answer === undefined) process.stderr.write("\n");
+  return /^y(es)?$/i.test(answer?.trim() ?? "");
 }
 
-/** Stdin may have been a piped request, with the user still at the terminal. */
+/** Stdin may have been a piped request, or ended by Ctrl-D, with the user still at the terminal. */
 function keyboard(): NodeJS.ReadStream | undefined {
-  if (isTerminal(0)) return process.stdin;
+  if (isTerminal(0) && !process.stdin.readableEnded) return process.stdin;
   try {
     return new ReadStream(openSync(process.platform === "win32" ? "\\\\.\\CONIN$" : "/dev/tty", "r"));
   } catch {

@@ -11,6 +11,10 @@ import { coloursFor, drained, isLive } from "../output.ts";
 
 const FRAME_MS = 100;
 
+/** How to wipe each picture that is being redrawn. */
+const erasers = new Set<() => void>();
+let still = false;
+
 export interface View extends Observer {
   close(): void;
 }
@@ -73,9 +77,22 @@ export async function withProgress<T>(label: string, work: Promise<T>): Promise<
 function animate(frame: () => string): () => void {
   // The cursor stays visible: hiding it installs signal handlers, and a kill would leave it hidden.
   const update = createLogUpdate(process.stderr, { showCursor: true });
-  const timer = setInterval(() => update(frame()), FRAME_MS);
+  const timer = setInterval(() => still || update(frame()), FRAME_MS);
+  erasers.add(update.clear);
   return () => {
     clearInterval(timer);
+    erasers.delete(update.clear);
     update.clear();
   };
+}
+
+/** Takes the live view off the screen during `work`, since it would draw over a question. */
+export async function withStillScreen<T>(work: () => Promise<T>): Promise<T> {
+  for (const erase of erasers) erase();
+  still = true;
+  try {
+    return await work();
+  } finally {
+    still = false;
+  }
 }
