@@ -23,9 +23,13 @@ export function printArguments({
   access,
   args,
 }: Pick<AgentRequest, "model" | "access" | "args">): string[] {
-  const allowed =
-    access === "read-only" ? args.filter((arg) => !["-f", "--force", "--yolo"].includes(arg)) : args;
+  const allowed = userArguments({ access, args });
   return ["--model", model, ...ACCESS_FLAGS[access], "--output-format", "stream-json", ...allowed, "--print"];
+}
+
+/** What the user gave after `--`, less what would let a read-only role run any command. */
+export function userArguments({ access, args }: Pick<AgentRequest, "access" | "args">): string[] {
+  return access === "read-only" ? args.filter((arg) => !["-f", "--force", "--yolo"].includes(arg)) : args;
 }
 
 /** `cursor-agent --print`, with the prompt on stdin. */

@@ -75,6 +75,8 @@ async function plan(flags: PlanFlags, command: Command, args: string[]): Promise
   if (flags.resume !== undefined)
     return (await import("./plan/execute.ts")).resumeRun(router, flags.resume, execution);
 
+  // Planning may cost money too, so this does not wait for the run.
+  if (flags.exec) (await import("./plan/transports.ts")).refuseUncountableBudget(router.config.options);
   const { planFromFile, planFromRequest, printPlan } = await import("./plan/obtain-plan.ts");
   const typed = flags.print ?? flags.prompt;
   const made =

@@ -50,7 +50,7 @@ export const RUN_OPTIONS = {
   },
   transport: {
     about: "how agents are reached",
-    kind: oneOf("print"),
+    kind: oneOf("print", "acp"),
     fallback: "print",
     flag: "transport",
     variables: ["CAP_TRANSPORT"],

@@ -15,7 +15,9 @@ export interface Write {
   aliases: string[];
 }
 
-export function writesOf(call: ToolCall, home: string): Write[] {
+type Act = Pick<ToolCall, "tool" | "file" | "command" | "cwd">;
+
+export function writesOf(call: Act, home: string): Write[] {
   return targetsOf(call, home).flatMap(({ path, removed }) => {
     const entry = join(realPath(dirname(path), call.cwd), basename(path));
     const aliases = [resolve(call.cwd, path), entry];
@@ -27,7 +29,7 @@ export function writesOf(call: ToolCall, home: string): Write[] {
   });
 }
 
-function targetsOf({ tool, file, command, cwd }: ToolCall, home: string): Target[] {
+function targetsOf({ tool, file, command, cwd }: Act, home: string): Target[] {
   const unreadable = (key: string): InputError =>
     new InputError(`this ${tool} call has no "${key}"; if Cursor has changed, update cursor-auto-model`);
   if (tool === "Shell") {

@@ -11,6 +11,7 @@ import { buffer } from "node:stream/consumers";
 import { isatty } from "node:tty";
 import { Command, Option } from "commander";
 import { AGENT_ERRORS } from "./agent-errors.mjs";
+import { serveAcp } from "./fake-acp.mjs";
 import { startTurn } from "./fake-turn.mjs";
 
 const { env } = process;
@@ -33,6 +34,9 @@ program
   .argument("[prompt...]")
   .action(work);
 program.command("models").action(listModels);
+program
+  .command("acp")
+  .action(() => serveAcp(program.opts(), { ids: models().map(([id]) => id), saveAsDefault, takeSteps }));
 program.command("create-chat").action(() => console.log(crypto.randomUUID()));
 program
   .command("status")
@@ -66,7 +70,7 @@ function listModels() {
 }
 
 /** Even a run that fails makes its model the user's default. */
-function saveAsDefault(modelId) {
+function saveAsDefault(modelId, parameters = []) {
   const folder =
     env.CURSOR_CONFIG_DIR ??
     (env.XDG_CONFIG_HOME ? join(env.XDG_CONFIG_HOME, "cursor") : join(homedir(), ".cursor"));
@@ -76,7 +80,7 @@ function saveAsDefault(modelId) {
     modelId,
     ...(config.modelSelectionHistory ?? []).filter((id) => id !== modelId),
   ];
-  const chosen = { model: { modelId }, selectedModel: { modelId, parameters: [] }, modelSelectionHistory };
+  const chosen = { model: { modelId }, selectedModel: { modelId, parameters }, modelSelectionHistory };
   mkdirSync(dirname(file), { recursive: true });
   writeFileSync(
     `${file}.${process.pid}`,
@@ -103,7 +107,11 @@ async function work(words, options) {
     );
   if (!prompt && headless) refuse("Error: No prompt provided for print mode");
 
-  const perform = startTurn(options, prompt, listed[1]);
+  const call = { options, model: options.model, prompt, stdin: stdin?.toString("base64") };
+  await takeSteps(startTurn(options, prompt, listed[1]), call);
+}
+
+async function takeSteps(perform, call) {
   if (!env.FAKE_AGENT_PORT) {
     for (const step of [...JSON.parse(env.FAKE_AGENT_STEPS ?? "[]"), { finish: "done" }]) await perform(step);
     return;
@@ -111,14 +119,8 @@ async function work(words, options) {
   const test = connect(Number(env.FAKE_AGENT_PORT), "127.0.0.1").setNoDelay();
   test.on("close", () => process.exit(70)).on("error", () => {});
   await once(test, "connect");
-  const call = {
-    args: process.argv.slice(2),
-    options,
-    model: options.model,
-    prompt,
-    stdin: stdin?.toString("base64"),
-  };
-  test.write(`${JSON.stringify({ ...call, cwd: process.cwd(), pid: process.pid, env })}\n`);
+  const hello = { ...call, args: process.argv.slice(2), cwd: process.cwd(), pid: process.pid, env };
+  test.write(`${JSON.stringify(hello)}\n`);
   for await (const line of createInterface({ input: test })) {
     test.write(`${JSON.stringify({ value: await perform(JSON.parse(line)) })}\n`);
   }

@@ -1,6 +1,8 @@
 import { relative } from "node:path";
+import { acpArguments } from "../../agent/acp/arguments.ts";
 import { printArguments } from "../../agent/print-transport.ts";
-import { resolveOptions } from "../../config/options.ts";
+import type { AgentRequest } from "../../agent/transport.ts";
+import { type Options, resolveOptions } from "../../config/options.ts";
 import { figuresOf } from "../../models/figures.ts";
 import { planHash, recordApproval } from "../../plan/approval.ts";
 import type { Plan } from "../../plan/plan.ts";
@@ -145,15 +147,21 @@ async function run(
   if (result.status !== "ok") process.exitCode ??= EXIT.failed;
 }
 
+/** What an attempt would start. A transport that has no command gives its name instead. */
+function commandOf(
+  { transport, agent_bin = "cursor-agent" }: Options,
+  request: Pick<AgentRequest, "model" | "access" | "args">,
+): string {
+  const line = (args: string[]): string => redact([agent_bin, ...args].map(quote).join(" "));
+  if (transport === "print") return line(printArguments(request));
+  return `${transport === "acp" ? line(acpArguments(request)) : transport} # model ${request.model}`;
+}
+
 function dryRun(router: Router, plan: Plan, id: string, { json, agentArgs }: Execution): void {
   const { roles } = vocabularyOf(router);
   const tasks = plan.tasks.map((task) => {
-    const args = printArguments({
-      model: task.model,
-      access: accessOf({ roles, router }, task),
-      args: agentArgs,
-    });
-    const command = redact([router.config.options.agent_bin ?? "cursor-agent", ...args].map(quote).join(" "));
+    const request = { model: task.model, access: accessOf({ roles, router }, task), args: agentArgs };
+    const command = commandOf(router.config.options, request);
     return { task, command };
   });
   if (!json) {

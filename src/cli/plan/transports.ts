@@ -4,13 +4,21 @@ import type { Options } from "../../config/options.ts";
 import type { Plan } from "../../plan/plan.ts";
 import { withDefaultModelKept } from "../../route/default-model.ts";
 import type { Router } from "../../route/router.ts";
+import { InputError } from "../../system/problem.ts";
 import { requireAgent } from "../session.ts";
 
 /** Each refuses what it cannot do before anything is written, and loads its packages only when it is chosen. */
 const OPENERS: Record<Options["transport"], (router: Router, plan: Plan) => Promise<Transport>> = {
   print: async (router) => withDefaultModelKept(router, printTransport(await requireAgent(router.config))),
+  acp: async (router) => (await import("./open-acp.ts")).openAcp(router),
 };
 
+export function refuseUncountableBudget({ transport, budget_usd }: Options): void {
+  if (transport !== "acp" || budget_usd === undefined) return;
+  throw new InputError("ACP reports no usage, so --budget cannot be kept; drop it, or use --transport print");
+}
+
 export function openTransport(router: Router, plan: Plan): Promise<Transport> {
+  refuseUncountableBudget(router.config.options);
   return OPENERS[router.config.options.transport](router, plan);
 }
