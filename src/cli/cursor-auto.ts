@@ -105,6 +105,13 @@ export function cursorAutoProgram(): Command {
       (await import("./commands/runs.ts")).runs([action, ...ids], options),
     );
 
+  withSettings(
+    withExamples(
+      program.command("mcp").description("serve route, plan and run_status to an MCP client, on stdio"),
+      "cursor-auto mcp",
+    ),
+  ).action(async (_, command) => (await import("./commands/mcp.ts")).mcp(settingFlags(command)));
+
   addStatsCommand(program);
   addLearnCommands(program);
   addGateCommands(program);
