@@ -26,6 +26,8 @@ const MAY_IMPORT = {
     "report",
   ],
   stats: ["system", "models", "plan", "run", "report"],
+  replay: ["system", "models", "config", "agent", "plan", "run"],
+  mcp: ["models", "route", "plan", "run"],
   gate: ["system", "config", "plan", "run"],
   doctor: ["system", "config", "agent", "ollama", "gate"],
 };

@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { Command, Option } from "commander";
 import { parseAgentArguments } from "../agent/arguments.ts";
 import type { OptionKey } from "../config/options.ts";
@@ -13,6 +14,8 @@ interface PlanFlags {
   prompt?: string;
   planFile?: string;
   resume?: string;
+  record?: string;
+  replay?: string;
   exec?: boolean;
   dryRun?: boolean;
   yes?: boolean;
@@ -42,6 +45,23 @@ export function planProgram(args: string[] = []): Command {
     )
     .option("--exec", "run the plan")
     .option("--dry-run", "with --exec, only show the commands")
+    .addOption(
+      new Option(
+        "--record <dir>",
+        "with --exec, save the run as a bug report, with secrets masked",
+      ).conflicts(["resume", "dryRun"]),
+    )
+    .addOption(
+      new Option("--replay <dir>", "run the scheduler on a recording; no agent or command is run").conflicts([
+        "planFile",
+        "print",
+        "prompt",
+        "resume",
+        "record",
+        "dryRun",
+        "mermaid",
+      ]),
+    )
     .option("-y, --yes", "do not ask before running a fresh plan")
     .option("--accept", "deliver a result that deletes most files or replaces ignored ones")
     .option("--json", "print the plan, or the result of the run, as JSON")
@@ -65,12 +85,20 @@ export function planProgram(args: string[] = []): Command {
 
 async function plan(flags: PlanFlags, command: Command, args: string[]): Promise<void> {
   const agentArgs = agentArguments(command.args, args);
+  if (flags.replay !== undefined) {
+    const unused = [
+      ...Object.keys(settingFlags(command)).map((flag) => `--${flag}`),
+      ...agentArgs.slice(0, 1).map(() => "what follows --"),
+    ];
+    return (await import("./plan/replay.ts")).replay(flags.replay, Boolean(flags.json), unused);
+  }
   const router = await openRouter(settingFlags(command), NAME);
   const execution = {
     json: Boolean(flags.json),
     dryRun: Boolean(flags.dryRun),
     accept: Boolean(flags.accept),
     agentArgs,
+    record: await recordingFolder(flags),
   };
   if (flags.resume !== undefined)
     return (await import("./plan/execute.ts")).resumeRun(router, flags.resume, execution);
@@ -94,6 +122,15 @@ async function plan(flags: PlanFlags, command: Command, args: string[]): Promise
     fresh: flags.planFile === undefined,
     yes: Boolean(flags.yes),
   });
+}
+
+/** Checked before planning, which may take long and cost money. */
+async function recordingFolder({ record, exec }: PlanFlags): Promise<string | undefined> {
+  if (record === undefined) return undefined;
+  if (!exec) throw new InputError("--record saves a run; add --exec");
+  const folder = resolve(record);
+  (await import("../replay/recorder.ts")).requireUnusedFolder(folder);
+  return folder;
 }
 
 async function readRequest(typed: string | undefined, warn: (message: string) => void): Promise<string> {

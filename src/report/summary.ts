@@ -21,7 +21,12 @@ export function totalCost({
 }
 
 /** How a run ended, and what to type next. */
-export function summaryText(run: RunResult, folder: string, colours: Colours): string {
+export function summaryText(
+  run: RunResult,
+  folder: string,
+  colours: Colours,
+  next: string = nextCommand(run),
+): string {
   const shown =
     run.tasks.length > MAX_ROWS
       ? run.tasks.filter(({ status }) => status === "failed").slice(0, MAX_ROWS)
@@ -62,7 +67,7 @@ export function summaryText(run: RunResult, folder: string, colours: Colours): s
           `  ${oneLine(run.kept.command)}`,
         ]
       : []),
-    `Next: ${nextCommand(run)}`,
+    `Next: ${next}`,
   ].join("\n");
 }
 

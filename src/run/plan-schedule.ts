@@ -1,5 +1,5 @@
 import { remainingPath } from "../plan/graph.ts";
-import { mayOverlap, pathMatcher, pathSet } from "../plan/paths.ts";
+import { mayOverlap, normalisePath, pathMatcher, pathSet } from "../plan/paths.ts";
 import type { Task } from "../plan/plan.ts";
 import type { Schedule } from "../schedule/scheduler.ts";
 import type { Attempt, RunState } from "../schedule/state.ts";
@@ -36,7 +36,10 @@ export function scheduleOf(setting: Setting, isolated: boolean): Schedule {
  * In a shared folder, a change is put down to the task that declared it, else to any writer then
  * at work. A read-only task answers for it only if there was no such writer.
  */
-export function attribution(setting: Setting, state: RunState): (task: Task, file: string) => boolean {
+export function attribution(
+  setting: Setting & Pick<RunRequest, "recordingFolder">,
+  state: RunState,
+): (task: Task, file: string) => boolean {
   const { cwd } = setting.router.config.invocation;
   const writers = writersOf(setting);
   const declares = new Map(writers.map((task) => [task, pathMatcher(task.writes, cwd)]));
@@ -45,7 +48,9 @@ export function attribution(setting: Setting, state: RunState): (task: Task, fil
     cwd,
   );
   const lastAttempt = ({ id }: Task): Attempt | undefined => state.tasks.get(id)?.attempts.at(-1);
+  const recording = setting.recordingFolder && `${normalisePath(setting.recordingFolder, cwd)}/`;
   return (task, file) => {
+    if (recording && file.startsWith(recording)) return false;
     if (declares.has(task))
       return task.writes.length === 0 || declares.get(task)?.(file) || !declaredByAny(file);
     const since = lastAttempt(task)?.startedAt ?? 0;

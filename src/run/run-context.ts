@@ -8,12 +8,21 @@ import type { Environment } from "../system/program.ts";
 import type { Repository } from "../workspace/repository.ts";
 import type { Workspaces } from "../workspace/workspace.ts";
 import type { RunFolder } from "./run-folder.ts";
+import type { TaskEffects } from "./run-task.ts";
 
 /** Whoever shows a run. The run itself prints nothing. */
 export interface Observer {
   event(event: LoggedEvent, state: RunState): void;
   /** A promise in return holds the agent back until its output has been taken. */
   activity(task: string, event: AgentEvent): Promise<void> | undefined;
+  /** A task has given up its place, and the scheduler is about to fill it. */
+  taskLeft?(task: string): void;
+}
+
+/** What a replay puts in the place of all that would act on this machine. */
+export interface StandIn {
+  effects: TaskEffects;
+  openWorkspaces(record: RunContext["record"]): Promise<Workspaces>;
 }
 
 /** What it takes to start or resume a run. */
@@ -28,6 +37,9 @@ export interface RunRequest {
   /** Deliver a result that would otherwise be held back for the user to look at. */
   accept?: boolean;
   observer: Observer;
+  standIn?: StandIn;
+  /** Where the run is being recorded. What changes there is no task's work. */
+  recordingFolder?: string;
   /** Stops the run, leaving it ready to resume. */
   signal: AbortSignal;
 }

@@ -47,9 +47,10 @@ export class RunFolder {
     this.lockFile = join(this.path, "lock");
   }
 
-  static create(cwd: string, plan: Plan, options: OptionTexts, agentArgs: string[]): RunFolder {
+  /** With a dot in `prefix`, the run is never listed or found, and so cannot be resumed. */
+  static create(cwd: string, plan: Plan, options: OptionTexts, agentArgs: string[], prefix = ""): RunFolder {
     const local = new Date(Date.now() - new Date().getTimezoneOffset() * 60_000).toISOString();
-    const id = `${local.slice(0, 19).replace(/[-:]/g, "").replace("T", "-")}-${process.pid}`;
+    const id = `${prefix}${local.slice(0, 19).replace(/[-:]/g, "").replace("T", "-")}-${process.pid}`;
     let folder = new RunFolder(cwd, id);
     for (let again = 2; statIfPresent(folder.path); again++) folder = new RunFolder(cwd, `${id}-${again}`);
     try {

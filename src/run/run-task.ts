@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isRefusal } from "../agent/failure.ts";
+import type { Options } from "../config/options.ts";
 import { logCheckVerdict } from "../learn/check-verdict.ts";
 import { isNotOffered, withoutFamilies } from "../models/lessons.ts";
 import type { Task } from "../plan/plan.ts";
@@ -19,20 +20,44 @@ import { taskPrompt } from "./task-prompt.ts";
 
 const ATTEMPTS_WITH_A_CHECK = 3;
 
+/** All that a task does beyond deciding what comes next. A replay has its own. */
+export interface TaskEffects {
+  chooseModel: typeof chooseModel;
+  attemptTask: typeof attemptTask;
+  learnFromFailure: typeof learnFromFailure;
+  logAttempt: typeof logAttempt;
+  logCheckVerdict: typeof logCheckVerdict;
+  pause(ms: number, signal: AbortSignal): Promise<void>;
+}
+
+const REAL_EFFECTS: TaskEffects = {
+  chooseModel,
+  attemptTask,
+  learnFromFailure,
+  logAttempt,
+  logCheckVerdict,
+  pause: (ms, signal) => sleep(ms, undefined, { signal }).catch(() => {}),
+};
+
+export function maxAttemptsOf({ verify, max_attempts }: Options): number {
+  return max_attempts ?? (verify ? ATTEMPTS_WITH_A_CHECK : 1);
+}
+
 /** Makes attempts at a task until it is done or no remedy is left. */
 export async function runTask(context: RunContext, task: Task): Promise<void> {
   const { signal, record, router, state } = context;
-  const { verify, max_attempts = verify ? ATTEMPTS_WITH_A_CHECK : 1, budget_usd } = router.config.options;
+  const { options } = router.config;
+  const effects = context.standIn?.effects ?? REAL_EFFECTS;
   const end = (status: Exclude<Status, "ok">, reason: string): void =>
     record({ type: "task-ended", task: task.id, status, reason });
   const needs = needsOf(taskPrompt(context, task));
-  const rules = { maxAttempts: max_attempts, pinned: Boolean(task.pin) };
+  const rules = { maxAttempts: maxAttemptsOf(options), pinned: Boolean(task.pin) };
 
   // A resumed task does not go back to a model whose work has failed the check.
   let outdone = state.tasks
     .get(task.id)
     ?.attempts.findLast((attempt) => attempt.end?.failure?.kind === "check")?.model;
-  let model = chooseModel(openMarket(router), task, needs, outdone);
+  let model = effects.chooseModel(openMarket(router), task, needs, outdone);
   let lesson: Setback | undefined;
   let escalated = false;
   const failures: FailureKind[] = [];
@@ -40,11 +65,11 @@ export async function runTask(context: RunContext, task: Task): Promise<void> {
   while (!signal.aborted) {
     if (!model)
       return end("failed", "every model is blocked for now; see `cursor-auto models`, and resume later");
-    const spent = budgetSpent(budget_usd, state);
+    const spent = budgetSpent(options.budget_usd, state);
     if (spent) return end("cancelled", spent);
-    const setback = await attemptTask(context, task, model, lesson);
-    logAttempt(context, task, escalated);
-    if (!setback) return logCheckVerdict(router, task, state.tasks.get(task.id)?.attempts ?? []);
+    const setback = await effects.attemptTask(context, task, model, lesson);
+    effects.logAttempt(context, task, escalated);
+    if (!setback) return effects.logCheckVerdict(router, task, state.tasks.get(task.id)?.attempts ?? []);
     if (signal.aborted) break;
 
     failures.push(setback.kind);
@@ -53,15 +78,15 @@ export async function runTask(context: RunContext, task: Task): Promise<void> {
     const tooSoonToTell = setback.kind === "capacity" && remedy.action === "retry";
     const market = tooSoonToTell
       ? openMarket(router)
-      : await learnFromFailure(router, openMarket(router), model, setback);
+      : await effects.learnFromFailure(router, openMarket(router), model, setback);
     if (remedy.action === "give-up") return end("failed", setback.message);
     if (setback.kind === "check") lesson = setback;
     if (remedy.action === "escalate") outdone = model;
     const next: string | undefined =
       remedy.action === "retry"
         ? model
-        : chooseModel(withoutFamilies(market, notOffered), task, needs, outdone);
-    if (remedy.action === "retry") await sleep(remedy.delayMs, undefined, { signal }).catch(() => {});
+        : effects.chooseModel(withoutFamilies(market, notOffered), task, needs, outdone);
+    if (remedy.action === "retry") await effects.pause(remedy.delayMs, signal);
     if (remedy.action === "sidestep" && next)
       record({
         type: "notice",

@@ -64,7 +64,7 @@ async function carryOut(request: RunRequest, settings: RunSettings, state: RunSt
     ...request,
     signal: AbortSignal.any([request.signal, fault.signal]),
     state,
-    workspaces: await openWorkspaces(request, state, record),
+    workspaces: await (request.standIn?.openWorkspaces(record) ?? openWorkspaces(request, state, record)),
     mayHaveWritten: attribution(request, state),
     agentArgs: settings.agent_args,
     env: {
@@ -112,7 +112,10 @@ async function runTasks(context: RunContext, schedule: Schedule, fault: AbortCon
       const work = runTask(context, tasks.get(id) as Task).catch((error) => fault.abort(error));
       running.set(
         id,
-        work.finally(() => running.delete(id)),
+        work.finally(() => {
+          running.delete(id);
+          context.observer.taskLeft?.(id);
+        }),
       );
     }
     if (running.size === 0) return;

@@ -7,6 +7,7 @@ import { figuresOf } from "../../models/figures.ts";
 import { planHash, recordApproval } from "../../plan/approval.ts";
 import type { Plan } from "../../plan/plan.ts";
 import { vocabularyOf } from "../../plan/planner.ts";
+import { recorded } from "../../replay/recorder.ts";
 import { runResult } from "../../report/run-result.ts";
 import { summaryText } from "../../report/summary.ts";
 import type { Router } from "../../route/router.ts";
@@ -22,6 +23,7 @@ import { quote } from "../../system/shell.ts";
 import { setUpCommands } from "../../workspace/provision.ts";
 import { EXIT } from "../command-line.ts";
 import { coloursFor, print, printJson } from "../output.ts";
+import { VERSION } from "../version.ts";
 import { confirm } from "./confirm.ts";
 import { mayRunProjectCommands, requireApproval, requireConsentToCheck } from "./consent.ts";
 import { interruptible } from "./interrupt.ts";
@@ -34,6 +36,8 @@ export interface Execution {
   dryRun: boolean;
   accept: boolean;
   agentArgs: string[];
+  /** The folder to record the run in. */
+  record?: string;
 }
 
 /** A fresh plan is shown first, if there is someone to answer. */
@@ -129,7 +133,7 @@ async function run(
   prepared: Prepared,
   folder: RunFolder,
   settings: RunSettings,
-  { json, accept }: Execution,
+  { json, accept, record }: Execution,
 ): Promise<void> {
   const { router, plan } = prepared;
   const shownPath = relative(router.config.invocation.cwd, folder.path);
@@ -138,11 +142,14 @@ async function run(
   );
   const models = new Map(plan.tasks.map(({ id, model }) => [id, model]));
   const observer = openView(json, (state) => runResult(folder.id, state, models, true));
-  const state = await interruptible((signal) =>
-    executeRun({ ...prepared, folder, accept, observer, signal }, settings).finally(observer.close),
-  );
+  const state = await interruptible((signal) => {
+    const request = { ...prepared, folder, accept, observer, signal };
+    return executeRun(record ? recorded(request, record, settings.agent_args, VERSION) : request, settings);
+  }).finally(observer.close);
   const result = runResult(folder.id, state, models);
   process.stderr.write(`\n${summaryText(result, shownPath, coloursFor(process.stderr))}\n`);
+  if (record)
+    router.warn(`recorded in ${record}; it quotes your prompts and code, so read it before you share it`);
   if (json) printJson(result, 0);
   if (result.status !== "ok") process.exitCode ??= EXIT.failed;
 }
