@@ -27,6 +27,7 @@ await build({
     "cursor-auto": "src/cli/bin/cursor-auto.ts",
     "cursor-auto-plan": "src/cli/bin/cursor-auto-plan.ts",
     background: "src/cli/bin/background.ts",
+    "sdk-worker": "src/cli/bin/sdk-worker.ts",
     precompile: "src/cli/bin/precompile.ts",
     ...onDemand,
   },

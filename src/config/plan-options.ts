@@ -50,7 +50,7 @@ export const RUN_OPTIONS = {
   },
   transport: {
     about: "how agents are reached",
-    kind: oneOf("print", "acp"),
+    kind: oneOf("print", "acp", "sdk"),
     fallback: "print",
     flag: "transport",
     variables: ["CAP_TRANSPORT"],

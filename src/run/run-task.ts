@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { parseAgentArguments } from "../agent/arguments.ts";
 import { isRefusal } from "../agent/failure.ts";
 import type { Options } from "../config/options.ts";
 import { logCheckVerdict } from "../learn/check-verdict.ts";
@@ -50,7 +51,7 @@ export async function runTask(context: RunContext, task: Task): Promise<void> {
   const effects = context.standIn?.effects ?? REAL_EFFECTS;
   const end = (status: Exclude<Status, "ok">, reason: string): void =>
     record({ type: "task-ended", task: task.id, status, reason });
-  const needs = needsOf(taskPrompt(context, task));
+  const needs = needsOf(taskPrompt(context, task), parseAgentArguments(context.agentArgs).flags.has("image"));
   const rules = { maxAttempts: maxAttemptsOf(options), pinned: Boolean(task.pin) };
 
   // A resumed task does not go back to a model whose work has failed the check.

@@ -56,7 +56,7 @@ export async function startRun(
 
   if (execution.fresh)
     requireApproval(router, plan, () => relative(config.invocation.cwd, create().planFile));
-  const prepared = await prepare(router, plan);
+  const prepared = await prepare(router, plan, execution.agentArgs);
   const declined = asking && (await confirm("Run this plan?")) === false;
   const folder = create();
   if (declined) {
@@ -98,7 +98,7 @@ export async function resumeRun(base: Router, id: string, execution: Execution):
       { ...execution, agentArgs },
     );
   const settings = { ...stored, options: keptOptions(router.config.options), agent_args: agentArgs };
-  const prepared = await prepare(router, plan);
+  const prepared = await prepare(router, plan, agentArgs);
   if (state.heads && !prepared.worktrees)
     throw new InputError(`run ${folder.id} kept its work in git, and this folder is no longer in git`);
   await run(prepared, folder, settings, execution);
@@ -107,10 +107,10 @@ export async function resumeRun(base: Router, id: string, execution: Execution):
 type Prepared = Omit<RunRequest, "folder" | "observer" | "signal">;
 
 /** Everything that could refuse a run, before anything is written. */
-async function prepare(router: Router, plan: Plan): Promise<Prepared> {
+async function prepare(router: Router, plan: Plan, agentArgs: string[]): Promise<Prepared> {
   const { config, warn } = router;
   const setting = { router, plan, roles: vocabularyOf(router).roles };
-  const transport = await openTransport(router, plan);
+  const transport = await openTransport(router, plan, agentArgs);
   await requireConsentToCheck(router);
   const repository = await repositoryToIsolate(setting);
   const commands = repository ? setUpCommands(repository) : [];

@@ -7,10 +7,13 @@ import type { Router } from "../../route/router.ts";
 import { InputError } from "../../system/problem.ts";
 import { requireAgent } from "../session.ts";
 
+type Opener = (router: Router, plan: Plan, agentArgs: string[]) => Promise<Transport>;
+
 /** Each refuses what it cannot do before anything is written, and loads its packages only when it is chosen. */
-const OPENERS: Record<Options["transport"], (router: Router, plan: Plan) => Promise<Transport>> = {
+const OPENERS: Record<Options["transport"], Opener> = {
   print: async (router) => withDefaultModelKept(router, printTransport(await requireAgent(router.config))),
   acp: async (router) => (await import("./open-acp.ts")).openAcp(router),
+  sdk: async (router, _plan, agentArgs) => (await import("./open-sdk.ts")).openSdk(router, agentArgs),
 };
 
 export function refuseUncountableBudget({ transport, budget_usd }: Options): void {
@@ -18,7 +21,7 @@ export function refuseUncountableBudget({ transport, budget_usd }: Options): voi
   throw new InputError("ACP reports no usage, so --budget cannot be kept; drop it, or use --transport print");
 }
 
-export function openTransport(router: Router, plan: Plan): Promise<Transport> {
+export function openTransport(router: Router, plan: Plan, agentArgs: string[]): Promise<Transport> {
   refuseUncountableBudget(router.config.options);
-  return OPENERS[router.config.options.transport](router, plan);
+  return OPENERS[router.config.options.transport](router, plan, agentArgs);
 }
