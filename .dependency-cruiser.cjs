@@ -28,6 +28,7 @@ const MAY_IMPORT = {
   stats: ["system", "models", "plan", "run", "report"],
   replay: ["system", "models", "config", "agent", "plan", "run"],
   mcp: ["models", "route", "plan", "run"],
+  traffic: ["system", "models", "agent"],
   gate: ["system", "config", "plan", "run"],
   doctor: ["system", "config", "agent", "ollama", "gate"],
 };

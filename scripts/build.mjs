@@ -24,6 +24,7 @@ const onDemand = await buildWrapper();
 await build({
   ...shared,
   entryPoints: {
+    "cursor-agent-logged": "src/cli/bin/cursor-agent-logged.ts",
     "cursor-auto": "src/cli/bin/cursor-auto.ts",
     "cursor-auto-plan": "src/cli/bin/cursor-auto-plan.ts",
     background: "src/cli/bin/background.ts",
@@ -38,6 +39,14 @@ await build({
   },
   splitting: true,
   outdir: dist,
+});
+await build({
+  ...shared,
+  entryPoints: ["src/cli/bin/traffic-preload.ts"],
+  format: "cjs",
+  // The agent's commands inherit it, and any Node that they run must at least parse it.
+  target: "node12",
+  outfile: join(dist, "traffic-preload.cjs"),
 });
 await import(pathToFileURL(join(dist, "precompile.js")));
 rmSync(join(dist, "precompile.js"));

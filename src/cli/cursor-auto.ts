@@ -112,6 +112,14 @@ export function cursorAutoProgram(): Command {
     ),
   ).action(async (_, command) => (await import("./commands/mcp.ts")).mcp(settingFlags(command)));
 
+  subcommand(
+    program,
+    "traffic [log]",
+    "summarise the log of cursor-agent-logged, grouped by call",
+    "cursor-auto traffic",
+    "cursor-auto traffic --json cursor-auto.log",
+  ).action(async (log, options) => (await import("./commands/traffic.ts")).traffic(log, options));
+
   addStatsCommand(program);
   addLearnCommands(program);
   addGateCommands(program);
