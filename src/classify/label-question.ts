@@ -1,35 +1,52 @@
-import { EFFORTS, LATENCIES } from "../models/labels.ts";
+import { EFFORTS, type Labels } from "../models/labels.ts";
 import type { Bucket } from "../models/ladder.ts";
 import type { Question } from "../ollama/client.ts";
 import { sampleText } from "./builtin/sample.ts";
 
 export const SAMPLE_CHARS = 1500;
 
-/** The schema never reaches the model, so the text spells out the same choices. */
+/**
+ * The answer is one value with the defaults left out, since most of a warm call goes on writing it.
+ * It sits in an object because a small model pads a bare string with whitespace.
+ * The schema never reaches the model, so the text spells out the same choices.
+ */
 export function labelQuestion(buckets: Bucket[], prompt: string): Question {
   const size = prompt.length > SAMPLE_CHARS ? ` (an extract of ${Math.ceil(prompt.length / 1000)} KB)` : "";
   return {
     system: [
       "Label a request made to a coding agent. Do not carry it out.",
-      "bucket is the kind of work:",
+      "BUCKET is the kind of work:",
       describeBuckets(buckets),
-      "latency is fast for a short answer that someone waits for, else normal.",
-      "effort is normal, high if the request is hard for its bucket, or max if it is extremely hard.",
-      'Answer with JSON on one line: {"bucket":"…","latency":"…","effort":"…"}',
+      "Effort compares the request with others in its bucket. Each step up buys a stronger, costlier model:",
+      "- normal: typical of the bucket, as most requests are. Length or pasted text alone adds nothing.",
+      "- high: clearly harder than is typical, such as several separate asks or subtle constraints.",
+      "- max: extremely hard for the bucket. This is rare.",
+      'The label is "BUCKET" for normal effort, else "BUCKET high" or "BUCKET max".',
+      'Only if someone is waiting for a short answer, end it with fast, as in "BUCKET fast".',
+      'Answer with JSON on one line: {"label":"…"}',
     ].join("\n"),
     prompt: `Request${size}:\n${sampleText(prompt, SAMPLE_CHARS)}`,
     format: {
       type: "object",
-      properties: {
-        bucket: { type: "string", enum: buckets.map(({ name }) => name) },
-        latency: { type: "string", enum: LATENCIES },
-        effort: { type: "string", enum: EFFORTS },
-      },
-      required: ["bucket", "latency", "effort"],
+      properties: { label: { type: "string", enum: [...labelChoices(buckets).keys()] } },
+      required: ["label"],
     },
     // The schema ends the answer. This only stops a model that pads it without end.
     maxTokens: 400,
   };
+}
+
+/** Every label that the model may give, with its meaning. */
+export function labelChoices(buckets: Bucket[]): Map<string, Labels> {
+  const choices = new Map<string, Labels>();
+  for (const { name: bucket } of buckets) {
+    for (const effort of EFFORTS) {
+      const label = effort === "normal" ? bucket : `${bucket} ${effort}`;
+      choices.set(label, { bucket, latency: "normal", effort });
+      choices.set(`${label} fast`, { bucket, latency: "fast", effort });
+    }
+  }
+  return choices;
 }
 
 export function describeBuckets(buckets: Bucket[]): string {

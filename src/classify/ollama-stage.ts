@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { toEffort, toLatency } from "../models/labels.ts";
+import { type Labels, toEffort, toLatency } from "../models/labels.ts";
 import { type Bucket, findBucket } from "../models/ladder.ts";
 import { objectInAnswer } from "../ollama/answer.ts";
 import { generate, type Reply } from "../ollama/client.ts";
@@ -7,9 +7,9 @@ import type { Endpoint } from "../ollama/endpoint.ts";
 import { redactedHead } from "../system/redact.ts";
 import { oneLine } from "../system/terminal-text.ts";
 import type { Classification } from "./classification.ts";
-import { labelQuestion, SAMPLE_CHARS } from "./label-question.ts";
+import { labelChoices, labelQuestion, SAMPLE_CHARS } from "./label-question.ts";
 
-const answerSchema = z.object({
+const fieldsSchema = z.object({
   bucket: z.string(),
   latency: z.unknown().optional().transform(toLatency),
   effort: z.unknown().optional().transform(toEffort),
@@ -22,21 +22,34 @@ export async function labelByOllama(
 ): Promise<Reply<Classification>> {
   const reply = await generate(endpoint, labelQuestion(buckets, prompt));
   if (!reply.ok) return reply;
-  const answer = answerSchema.safeParse(objectInAnswer(reply.value)).data;
-  const bucket = answer && findBucket(buckets, answer.bucket);
-  if (!answer || !bucket) {
+  const answer = objectInAnswer(reply.value);
+  const labels = readLabel(buckets, answer?.label) ?? readFields(buckets, answer);
+  if (!labels) {
     return {
       ok: false,
       kind: "bad-reply",
       message: `${endpoint.model} does not honour the schema ("${redactedHead(oneLine(reply.value), 80)}"); try another model`,
     };
   }
-  const labels = { ...answer, bucket: bucket.name };
   const clipped = prompt.length > SAMPLE_CHARS;
   return {
     ok: true,
     value: { labels, source: "ollama", why: `labelled by ${endpoint.model}`, raw: reply.value, clipped },
   };
+}
+
+/** A server that ignores the schema lets the model choose the case, and spell out `normal`. */
+function readLabel(buckets: Bucket[], label: unknown): Labels | undefined {
+  if (typeof label !== "string") return undefined;
+  const choices = new Map([...labelChoices(buckets)].map(([text, labels]) => [text.toLowerCase(), labels]));
+  const said = label.trim().toLowerCase();
+  return choices.get(said) ?? choices.get(said.replaceAll(" normal", ""));
+}
+
+function readFields(buckets: Bucket[], answer: unknown): Labels | undefined {
+  const fields = fieldsSchema.safeParse(answer).data;
+  const bucket = fields && findBucket(buckets, fields.bucket);
+  return fields && bucket && { ...fields, bucket: bucket.name };
 }
 
 /** Loads the model and has it read the instructions, with the patience that a route cannot afford. */

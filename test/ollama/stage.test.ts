@@ -32,11 +32,25 @@ test("the request has a schema, limits, the buckets in words, and a clipped prom
     options: { temperature: 0 },
   });
   expect(request.options.num_predict).toBeGreaterThan(0);
-  expect(request.format.properties.bucket.enum).toEqual(["edits", "hard"]);
+  const endings = ["", " fast", " high", " high fast", " max", " max fast"];
+  expect(request.format.properties.label).toEqual({
+    type: "string",
+    enum: ["edits", "hard"].flatMap((bucket) => endings.map((ending) => bucket + ending)),
+  });
   expect(request.system).toContain("edits: Tiny changes to one file.");
   expect(request.prompt).toMatch(/fix this:.{100,2000}the end$/s);
   expect(box.agent.calls[0]).toMatchObject({ prompt, model: "mid-1" });
   expect(box.readLines(box.own("router.log"))).toMatchObject([{ source: "ollama", clipped: true }]);
+});
+
+test.for([
+  ["edits", "edits", "normal", "normal"],
+  ["edits high", "edits", "normal", "high"],
+  ["hard max fast", "hard", "fast", "max"],
+  [" Hard normal FAST", "hard", "fast", "normal"],
+])("the label %j is read", async ([label, bucket, latency, effort]) => {
+  const { box } = await setUp(() => answer({ label }));
+  expect(await box.route(PROMPT)).toMatchObject({ bucket, latency, effort, source: "ollama" });
 });
 
 test("labels in a fence are read, and credentials in the URL are sent but never shown", async () => {
@@ -100,6 +114,7 @@ test.for([
   ["half a body", (_, response) => void response.write('{"resp', () => response.destroy()), "failed"],
   ["prose", () => answer("I think it is an edit."), "qwen2.5:latest does not honour the schema"],
   ["an unknown bucket", () => answer({ ...LABELS, bucket: "invented" }), "does not honour the schema"],
+  ["an unknown label", () => answer({ label: "invented high" }), "does not honour the schema"],
   ["an empty object", () => answer({}), "does not honour the schema"],
   ["a cut-off answer", () => ({ ...answer(LABELS), done_reason: "length" }), "cut off"],
   ["an unfinished answer", () => ({ response: JSON.stringify(LABELS), done: false }), "cut off"],
