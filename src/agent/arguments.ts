@@ -68,6 +68,8 @@ export function parseAgentArguments(args: readonly string[]): AgentArguments {
       flags.set(name, takesNext ? next : (attached ?? ""));
     }
   }
+  // With ours gone, `--resume` may take the word after it, so what the agent gets is read afresh.
+  if (ownFlags.length > 0) return { ...parseAgentArguments(forwarded), ownFlags };
   const subcommand = SUBCOMMANDS.find((name) => name === words[0]);
   // The original tool also read `--print=TEXT`.
   const prompt = subcommand ? "" : words.join(" ") || (flags.get("print") ?? "");

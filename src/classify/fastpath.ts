@@ -5,7 +5,7 @@ import { errorCode } from "../system/problem.ts";
 
 export interface Rule {
   id: string;
-  line: number;
+  line?: number;
   pattern: Pattern;
   labels: Labels;
   /** Holds even when the prompt looks hard. */

@@ -85,6 +85,12 @@ export function expandPrefixes(command: Command, args: string[]): string[] {
   return expanded;
 }
 
+const REMEDIES: Record<string, string> = {
+  ENOSPC: "the disk is full, so free some space and try again",
+  EROFS: "work in a folder that can be written, or set ROUTER_HOME to one",
+  EACCES: "check its permissions, or set ROUTER_HOME to a folder that can be written",
+};
+
 /** Runs a program, and turns whatever goes wrong into a short message and an exit code. */
 export async function runProgram(program: Command, args: string[]): Promise<void> {
   process.stderr.on("error", () => {});
@@ -101,7 +107,8 @@ export async function runProgram(program: Command, args: string[]): Promise<void
       process.exitCode = error.exitCode === 0 ? 0 : EXIT.usage;
       return;
     }
-    for (const line of errorMessage(error).split("\n").slice(0, 20)) say(program.name(), line);
+    const message = [errorMessage(error), REMEDIES[errorCode(error) ?? ""]].filter(Boolean).join("; ");
+    for (const line of message.split("\n").slice(0, 20)) say(program.name(), line);
     process.exitCode ??= isInputError(error) ? EXIT.usage : EXIT.failed;
   }
 }

@@ -1,4 +1,4 @@
-import { Command, Option } from "commander";
+import { Argument, Command, Option } from "commander";
 import {
   addSettings,
   expandPrefixes,
@@ -8,8 +8,11 @@ import {
   subcommand,
   withExamples,
 } from "./command-line.ts";
+import { completionScript, SHELLS } from "./completion.ts";
+import { planProgram } from "./cursor-auto-plan.ts";
 import { addGateCommands } from "./gate-commands.ts";
 import { addLearnCommands } from "./learn-commands.ts";
+import { print } from "./output.ts";
 import { addStatsCommand } from "./stats-command.ts";
 import { VERSION } from "./version.ts";
 
@@ -21,7 +24,13 @@ export function cursorAutoProgram(): Command {
     .showHelpAfterError("Add --help to see the flags.")
     .enablePositionalOptions()
     .exitOverride();
-  withExamples(program, 'cursor-auto route --explain "why does the build hang?"', "cursor-auto help route");
+  withExamples(
+    program,
+    'cursor-auto route --explain "why does the build hang?"',
+    "cursor-auto help route",
+    'cursor-auto-router --explain -p "fix the typo"    # takes every flag of cursor-agent',
+    'cursor-auto-plan --exec -p "add CSV export"       # has a --help of its own',
+  );
   const withSettings = (command: Command): Command =>
     addSettings(command, [
       ...ROUTING_SETTINGS,
@@ -123,6 +132,14 @@ export function cursorAutoProgram(): Command {
   addStatsCommand(program);
   addLearnCommands(program);
   addGateCommands(program);
+  withExamples(
+    program.command("completion"),
+    'eval "$(cursor-auto completion bash)"',
+    "cursor-auto completion fish | source",
+  )
+    .description("print a script that completes our commands and flags in a shell")
+    .addArgument(new Argument("<shell>").choices(SHELLS))
+    .action((shell) => print(completionScript(shell, [program, planProgram()])));
   return program;
 }
 

@@ -11,6 +11,8 @@ export interface SourceFile {
   text: string;
 }
 
+/** The YAML parser takes about a hundred times the size of its input in memory. */
+const MAX_YAML_CHARS = 1024 * 1024;
 const MAX_DEPTH = 32;
 const MAX_VALUES = 500_000;
 
@@ -75,6 +77,7 @@ export class SourceDocument {
     this.#yaml ??= parseDocument(this.#source.text.replace(/\r(?!\n)/g, "\n"), {
       lineCounter: this.#lines,
       merge: true,
+      logLevel: "error",
       prettyErrors: false,
     });
     return this.#yaml;
@@ -82,6 +85,12 @@ export class SourceDocument {
 
   #parseYaml(): unknown {
     const { file, text } = this.#source;
+    if (text.length > MAX_YAML_CHARS) {
+      throw new InputError({
+        source: file,
+        message: "is over the limit of 1 MiB for YAML; shorten it, or write it as valid JSON",
+      });
+    }
     // The parser recurses once for each level, so deep nesting is refused before it starts.
     if (nestsTooDeeply(text)) throw this.#tooBig();
     const [error] = this.#document().errors;
@@ -123,14 +132,15 @@ export class SourceDocument {
   }
 
   /** The line of the deepest part of the path that exists. */
-  lineOf(path: Path): number {
+  lineOf(path: Path): number | undefined {
+    if (this.#source.text.length > MAX_YAML_CHARS) return undefined;
     const document = this.#document();
     let node: unknown = document.contents;
     let offset = isNode(node) ? node.range?.[0] : 0;
     for (const step of path) {
       if (isAlias(node)) node = node.resolve(document);
       const pair = isMap(node)
-        ? node.items.find(({ key }) => isScalar(key) && `${key.value}` === step)
+        ? node.items.find(({ key }) => isScalar(key) && String(key.value) === step)
         : undefined;
       node = isSeq(node) ? node.items[Number(step)] : pair?.value;
       const start = pair ? pair.key : node;
@@ -171,9 +181,10 @@ function explainIssue(issue: z.core.$ZodRawIssue): string | undefined {
 }
 
 function nestsTooDeeply(text: string): boolean {
-  return new RegExp(`(?:[[{] *(?:\\w+: *)?){${MAX_DEPTH * 4}}|^ *(?:[-?] +){${MAX_DEPTH * 4}}`, "m").test(
-    text,
-  );
+  return new RegExp(
+    `(?:[[{]\\s*(?:\\w+:\\s*)?){${MAX_DEPTH * 4}}|^ {${MAX_DEPTH * 20}}|^ *(?:[-?] +){${MAX_DEPTH * 4}}`,
+    "m",
+  ).test(text);
 }
 
 function valueAt(data: unknown, path: Path): unknown {

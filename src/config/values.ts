@@ -6,10 +6,17 @@ export interface ValueKind<T> {
   expected: string;
   /** Stands for the value in help. */
   placeholder: string;
+  /** Its JSON Schema in settings.yaml. */
+  json: object;
   parse(text: string): T | undefined;
 }
 
-export const text: ValueKind<string> = { expected: "text", placeholder: "text", parse: (value) => value };
+export const text: ValueKind<string> = {
+  expected: "text",
+  placeholder: "text",
+  json: { type: "string" },
+  parse: (value) => value,
+};
 
 const ON = ["1", "true", "yes", "on"];
 const OFF = ["0", "false", "no", "off"];
@@ -17,6 +24,7 @@ const OFF = ["0", "false", "no", "off"];
 export const onOff: ValueKind<boolean> = {
   expected: "1 or 0",
   placeholder: "1|0",
+  json: { enum: [true, false, 1, 0] },
   parse: (value) => (matchName(value, ON) ? true : matchName(value, OFF) ? false : undefined),
 };
 
@@ -24,6 +32,7 @@ export function number(expected: string, accepts: (value: number) => boolean): V
   return {
     expected,
     placeholder: "number",
+    json: { type: "number" },
     parse: (value) => (Number.isFinite(Number(value)) && accepts(Number(value)) ? Number(value) : undefined),
   };
 }
@@ -38,6 +47,7 @@ export function oneOf<const Name extends string>(...names: Name[]): ValueKind<Na
   return {
     expected: `one of ${names.join(", ")}`,
     placeholder: names.join("|"),
+    json: { enum: names },
     parse: (value) => matchName(value, names),
   };
 }
@@ -46,6 +56,7 @@ export function oneOf<const Name extends string>(...names: Name[]): ValueKind<Na
 export const duration: ValueKind<string | number> = {
   expected: "seconds or a duration such as 30m",
   placeholder: "duration",
+  json: { type: ["string", "number"] },
   parse(value) {
     if (Number.isFinite(Number(value))) return Number(value);
     return /^-?(\d+(\.\d+)?(ms|s|m|h))+$/.test(value) ? value : undefined;
@@ -58,6 +69,7 @@ const WILDCARD_HOSTS = ["0.0.0.0", "[::]"];
 export const serverUrl: ValueKind<string> = {
   expected: "an address such as http://127.0.0.1:11434",
   placeholder: "url",
+  json: { type: "string" },
   parse(value) {
     const given = value.replace(/^["']|["']$/g, "");
     const hasScheme = given.includes("://");
@@ -96,6 +108,7 @@ export const DEFAULT_LOCAL_MODEL = "qwen2.5:latest";
 export const idGlobs: ValueKind<RegExp> = {
   expected: "model ids with * and ?, separated by commas",
   placeholder: "globs",
+  json: { type: ["string", "array"], items: { type: "string" } },
   parse(value) {
     const globs = value.split(/[\s,]+/).filter(Boolean);
     if (!globs.every((glob) => /^[\w.:/*?-]+$/.test(glob))) return undefined;

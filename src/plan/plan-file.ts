@@ -17,10 +17,11 @@ import { checkTasks, type Vocabulary } from "./check-draft.ts";
 import { splitPathLists } from "./paths.ts";
 import { type Draft, type DraftTask, MAX_PLAN_BYTES, MAX_TASKS } from "./plan.ts";
 
+const TOO_MANY = `are over the limit of ${MAX_TASKS}; split the plan`;
 const NOTE_KEYS = /unknown key "(title|name|notes?|comments?|[_#].*|x-.*)"/;
 
 const texts = optional(listOf(requiredText));
-const paths = optional(listOf(requiredText).transform(splitPathLists));
+const paths = optional(listOf(requiredText).overwrite(splitPathLists));
 
 export const taskSchema = z.strictObject({
   id: optional(requiredText),
@@ -28,7 +29,7 @@ export const taskSchema = z.strictObject({
   bucket: optional(trimmedText),
   latency: optional(choice(LATENCIES)),
   effort: optional(choice(EFFORTS)),
-  role: optional(trimmedText),
+  role: optional(trimmedText).meta({ type: ["string", "null"] }),
   depends_on: texts,
   reads: paths,
   writes: paths,
@@ -38,12 +39,14 @@ export const taskSchema = z.strictObject({
   forbidden_files: paths,
 });
 
-export function planSchema<T>(task: z.ZodType<T>) {
+export function planSchema<T>(
+  task: z.ZodType<T>,
+): z.ZodType<Partial<Omit<Draft, "tasks" | "warnings">> & { tasks: T[] }> {
   return z.strictObject({
     ...fileHeader,
     summary: optional(trimmedText),
     request: optional(verbatimText),
-    tasks: z.array(task).min(1).max(MAX_TASKS, `are over the limit of ${MAX_TASKS}; split the plan`),
+    tasks: z.array(task).min(1).max(MAX_TASKS, TOO_MANY),
     // Both are worked out afresh.
     waves: z.unknown().optional(),
     warnings: z.unknown().optional(),
@@ -60,6 +63,7 @@ export function readPlanSource(file: string): SourceFile {
 
 /** A user's plan is never repaired: any fault is an InputError that names the task and the line. */
 export function parsePlanFile(source: SourceFile, vocabulary: Vocabulary): Draft {
+  refuseIfHuge(source);
   const document = new SourceDocument(source);
   if (Array.isArray(document.data))
     throw new InputError(document.problemAt([], 'this is a bare list; put it under the key "tasks"'));
@@ -109,4 +113,12 @@ function cutByComments({ file, text }: SourceFile): Problem[] {
         ]
       : [],
   );
+}
+
+/** Counting is far cheaper than parsing. Within a JSON string, these quotes would be escaped. */
+function refuseIfHuge({ file, text }: SourceFile): void {
+  let tasks = 0;
+  for (const _ of /^\s*\{/.test(text) ? text.matchAll(/[{,]\s*"description"\s*:/g) : []) {
+    if (++tasks > MAX_TASKS) throw new InputError({ source: file, message: `"tasks" ${TOO_MANY}` });
+  }
 }

@@ -10,6 +10,8 @@ const LOG_VERSION = 1;
 const ROTATE_BYTES = 16 * MEBIBYTE;
 const ARCHIVES_KEPT = 8;
 
+const warned = new WeakSet<Warn>();
+
 /** Appends one dated JSON line. A log that cannot be written is worth a warning, never a failure. */
 export function appendLog(file: string, record: JsonObject, warn: Warn): void {
   try {
@@ -21,6 +23,9 @@ export function appendLog(file: string, record: JsonObject, warn: Warn): void {
     }
     appendPrivately(file, `${JSON.stringify({ t: timestamp(), v: LOG_VERSION, ...record })}\n`);
   } catch (error) {
+    // One read-only home or full disk is worth one line, however many logs it holds.
+    if (warned.has(warn)) return;
+    warned.add(warn);
     warn(`${file}: cannot be written (${errorCode(error) ?? errorMessage(error)}), so this is not logged`);
   }
 }

@@ -2,9 +2,14 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { findGitRoot, locate, PROJECT_FOLDER } from "../../config/locations.ts";
 import { OPTION_LIST } from "../../config/options.ts";
+import { readSettingsText } from "../../config/sources.ts";
+import { packageRoot } from "../../package-root.ts";
+import { InputError } from "../../system/problem.ts";
 import { statIfPresent } from "../../system/text-file.ts";
 import { print, printJson } from "../output.ts";
 import { invocation } from "../session.ts";
+
+const SCHEMAS = join(packageRoot, "schemas");
 
 /** Copies the settings now in force, so that nothing routes differently afterwards. Keeps any file that is there. */
 export function init(options: { json?: boolean; user?: boolean }): void {
@@ -18,14 +23,18 @@ export function init(options: { json?: boolean; user?: boolean }): void {
       .filter((name) => /\.(ya?ml|md)$/i.test(name))
       .map((name) => join(roles, name)),
   );
-  const contents = new Map<string, string | Buffer>([
-    ["settings.yaml", settingsTemplate(Boolean(options.user))],
-    ["models.yaml", readFileSync(paths.models)],
-    ["fastpath.yaml", readFileSync(paths.fastpath)],
-    ["figures.yaml", readFileSync(paths.figures)],
-    ...roleFiles.map((file): [string, Buffer] => [
+  const contents = new Map<string, string>([
+    ["settings.yaml", withSchema("schemas/settings", settingsTemplate(Boolean(options.user)))],
+    ["models.yaml", copyOf(paths.models, "schemas/models")],
+    ["fastpath.yaml", copyOf(paths.fastpath, "schemas/fastpath")],
+    ["figures.yaml", copyOf(paths.figures, "schemas/figures")],
+    ...roleFiles.map((file): [string, string] => [
       join("agents", basename(file).replace(/\.yml$/, ".yaml")),
-      readFileSync(file),
+      copyOf(file, "../schemas/role"),
+    ]),
+    ...readdirSync(SCHEMAS).map((name): [string, string] => [
+      join("schemas", name),
+      readFileSync(join(SCHEMAS, name), "utf8"),
     ]),
   ]);
 
@@ -51,6 +60,20 @@ export function init(options: { json?: boolean; user?: boolean }): void {
     ...kept.map((file) => `kept    ${shown(file)}`),
     "Edit what you like, delete the rest, and check it with `cursor-auto validate`.",
   );
+}
+
+function copyOf(file: string, schema: string): string {
+  const text = readSettingsText(file);
+  if (text === undefined)
+    throw new InputError({ source: file, message: "there is no such file; check the path" });
+  return file.endsWith(".md") ? text : withSchema(schema, text);
+}
+
+/** The line by which editors find a file's schema. */
+function withSchema(schema: string, text: string): string {
+  return text.includes("yaml-language-server")
+    ? text
+    : `# yaml-language-server: $schema=${schema}.schema.json\n${text}`;
 }
 
 function settingsTemplate(forUser: boolean): string {

@@ -2,6 +2,8 @@ import type { Readable } from "node:stream";
 import { diagnose, isRefusal } from "../../agent/failure.ts";
 import { MAX_STREAM_LINE, StreamReader } from "../../agent/stream.ts";
 import { LineSplitter } from "../../system/lines.ts";
+import { errorCode } from "../../system/problem.ts";
+import { say } from "../session.ts";
 
 /** How long the opening events wait for a refusal before they are passed on regardless. */
 const HOLD_MS = 10_000;
@@ -83,7 +85,14 @@ const watched = new WeakSet<Readable>();
 
 function forward(chunk: Buffer, source: Readable, target: NodeJS.WriteStream): void {
   // With no reader left, the agent should meet a closed pipe, as it would without us.
-  if (!watched.has(source)) target.on("error", () => source.destroy());
+  if (!watched.has(source)) {
+    target.on("error", (error) => {
+      source.destroy();
+      if (errorCode(error) === "EPIPE" || target !== process.stdout || process.exitCode === 1) return;
+      say("router", `stdout cannot be written (${errorCode(error)})`);
+      process.exitCode = 1;
+    });
+  }
   watched.add(source);
   if (target.write(chunk) || source.isPaused()) return;
   source.pause();

@@ -27,7 +27,8 @@ export async function wrap(argv: string[]): Promise<void> {
     return runCursorAuto(["route", ...argv.filter((arg) => arg !== "-p" && arg !== "--print")]);
   }
   // Not process.exit(), which would drop relayed output that a slow reader has yet to take.
-  process.exitCode = await runAgent(args);
+  const exitCode = await runAgent(args);
+  if (exitCode !== 0) process.exitCode = exitCode;
 }
 
 async function runAgent(args: AgentArguments): Promise<number> {
