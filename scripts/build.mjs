@@ -5,6 +5,7 @@ import { pathToFileURL } from "node:url";
 import { setFlagsFromString } from "node:v8";
 import { Script } from "node:vm";
 import { build } from "esbuild";
+import typescript from "typescript";
 
 const root = resolve(import.meta.dirname, "..");
 const dist = join(root, "dist");
@@ -27,6 +28,7 @@ await build({
     "cursor-agent-logged": "src/cli/bin/cursor-agent-logged.ts",
     "cursor-auto": "src/cli/bin/cursor-auto.ts",
     "cursor-auto-plan": "src/cli/bin/cursor-auto-plan.ts",
+    index: "src/library/index.ts",
     background: "src/cli/bin/background.ts",
     "sdk-worker": "src/cli/bin/sdk-worker.ts",
     precompile: "src/cli/bin/precompile.ts",
@@ -48,6 +50,8 @@ await build({
   target: "node12",
   outfile: join(dist, "traffic-preload.cjs"),
 });
+const library = readFileSync(join(root, "src/library/index.ts"), "utf8");
+writeFileSync(join(dist, "index.d.ts"), typescript.transpileDeclaration(library, {}).outputText);
 await import(pathToFileURL(join(dist, "precompile.js")));
 rmSync(join(dist, "precompile.js"));
 

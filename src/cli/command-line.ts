@@ -109,6 +109,8 @@ export async function runProgram(program: Command, args: string[]): Promise<void
     }
     const message = [errorMessage(error), REMEDIES[errorCode(error) ?? ""]].filter(Boolean).join("; ");
     for (const line of message.split("\n").slice(0, 20)) say(program.name(), line);
-    process.exitCode ??= isInputError(error) ? EXIT.usage : EXIT.failed;
+    process.exitCode ??= isInputError(error)
+      ? EXIT.usage
+      : ((error as { exitStatus?: number }).exitStatus ?? EXIT.failed);
   }
 }

@@ -37,13 +37,16 @@ export function routerOf(config: Config, warn: Warn): Router {
 }
 
 /** For every command but the wrapper: bad flags, variables or ladders are refused, not worked around. */
-export async function openRouter(flags: Invocation["flags"], speaker = "router"): Promise<Router> {
-  const config = await loadConfig(invocation(flags));
+export function openRouter(flags: Invocation["flags"], speaker = "router"): Promise<Router> {
+  return strictRouter(invocation(flags), warner(speaker));
+}
+
+export async function strictRouter(called: Invocation, warn: Warn): Promise<Router> {
+  const config = await loadConfig(called);
   const { settings, paths, problems } = config;
   if (problems.length > 0) throw new InputError(problems);
   if (settings.laddersUnusable)
     throw new InputError(settings.problems.filter(({ source }) => source === paths.models));
-  const warn = warner(speaker);
   warnOfProblems(settings.problems, warn);
   return routerOf(config, warn);
 }
@@ -55,8 +58,7 @@ export function agentOf({ options, invocation: { env }, paths }: Config): Promis
 export async function requireAgent(config: Config): Promise<Program> {
   const agent = await agentOf(config);
   if (agent) return agent;
-  process.exitCode = NOT_FOUND;
-  throw new Error(missingAgent(config.options.agent_bin));
+  throw Object.assign(new Error(missingAgent(config.options.agent_bin)), { exitStatus: NOT_FOUND });
 }
 
 function startJob({ cwd, env, flags }: Invocation, job: Job): void {

@@ -107,7 +107,7 @@ export async function resumeRun(base: Router, id: string, execution: Execution):
 type Prepared = Omit<RunRequest, "folder" | "observer" | "signal">;
 
 /** Everything that could refuse a run, before anything is written. */
-async function prepare(router: Router, plan: Plan, agentArgs: string[]): Promise<Prepared> {
+export async function prepare(router: Router, plan: Plan, agentArgs: string[]): Promise<Prepared> {
   const { config, warn } = router;
   const setting = { router, plan, roles: vocabularyOf(router).roles };
   const transport = await openTransport(router, plan, agentArgs);

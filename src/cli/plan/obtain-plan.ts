@@ -45,8 +45,8 @@ export async function planFromRequest(
   explain: boolean,
   agentArgs: string[] = [],
 ): Promise<Plan> {
-  const { planner } = router.config.options;
-  const planWith = async (author: Author): Promise<Plan> => {
+  const planWith = async (signal: AbortSignal): Promise<Plan> => {
+    const author = await chooseAuthor(router, request, agentArgs, signal);
     const planning = await withProgress(
       `planning with ${author.name}…`,
       planRequest(router, author, request),
@@ -54,9 +54,21 @@ export async function planFromRequest(
     if (explain || router.config.options.explain) explainPlanning(planning, author);
     return planning.plan;
   };
-  if (planner === "ollama") return planWith(ollamaAuthor(router));
+  // Only an agent has to be stopped in good order. A call to Ollama ends with our process.
+  return router.config.options.planner === "agent"
+    ? interruptible(planWith)
+    : planWith(new AbortController().signal);
+}
+
+export async function chooseAuthor(
+  router: Router,
+  request: string,
+  agentArgs: string[],
+  signal: AbortSignal,
+): Promise<Author> {
+  if (router.config.options.planner === "ollama") return ollamaAuthor(router);
   const transport = withDefaultModelKept(router, printTransport(await requireAgent(router.config)));
-  return interruptible((signal) => planWith(agentAuthor(router, transport, request, agentArgs, signal)));
+  return agentAuthor(router, transport, request, agentArgs, signal);
 }
 
 export function showPlan(router: Router, plan: Plan, stream: NodeJS.WriteStream): void {
