@@ -1,5 +1,3 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { dist, ms, report, rig } from "./rig.mjs";
 import { unseenPrompt } from "./wrapper.mjs";
 
@@ -7,11 +5,7 @@ const times = (count, line) => Array.from({ length: count }, (_, n) => line(n));
 
 /** Ten times the input must cost at most ten times the time and the memory. */
 export default async function growth() {
-  const { folder, write, time } = await rig();
-  const probe = write(
-    "peak.cjs",
-    `process.on("exit", () => require("fs").writeFileSync("peak", String(process.resourceUsage().maxRSS)))`,
-  );
+  const { write, weigh } = await rig();
   const route = (...args) => [dist("cursor-auto.js"), "route", ...args];
   const cases = {
     "prompt, 3 MB to 30 MB": (scale) => ({
@@ -45,15 +39,14 @@ export default async function growth() {
   for (const [name, make] of Object.entries(cases)) {
     const [small, large] = [1, 10].map((scale) => {
       const { args, input } = make(scale);
-      const took = time(process.execPath, ["--require", probe, ...args], { input });
-      return { took, peak: readFileSync(join(folder, "peak"), "utf8") / 1024 };
+      return weigh(args, { input });
     });
     report(`time, ${name}`, large.took / small.took, 10, ms(large.took, small.took));
     report(
       `memory, ${name}`,
-      large.peak / small.peak,
+      large.megabytes / small.megabytes,
       10,
-      `${large.peak.toFixed(0)} MB / ${small.peak.toFixed(0)} MB`,
+      `${large.megabytes.toFixed(0)} MB / ${small.megabytes.toFixed(0)} MB`,
     );
   }
 }

@@ -1,4 +1,4 @@
-import { appendFileSync, readFileSync } from "node:fs";
+import { appendFileSync } from "node:fs";
 import { dist, ms, report, rig } from "./rig.mjs";
 
 const [LINES, BATCH, LIMIT_MB] = [1_000_000, 10_000, 200];
@@ -14,25 +14,12 @@ const line = (index) =>
   });
 
 export default async function learn() {
-  const { write, time } = await rig();
+  const { write, weigh } = await rig();
   const log = write("judge.log", "");
   for (let start = 0; start < LINES; start += BATCH) {
     appendFileSync(log, Array.from({ length: BATCH }, (_, at) => `${line(start + at)}\n`).join(""));
   }
-  const peak = write("peak", "");
-  const probe = write(
-    "probe.cjs",
-    `process.on("exit", () => require("node:fs").writeFileSync(${JSON.stringify(peak)}, String(process.resourceUsage().maxRSS)));`,
-  );
-  const took = time(process.execPath, [
-    "-r",
-    probe,
-    dist("cursor-auto.js"),
-    "learn",
-    "--judge-log-file",
-    log,
-  ]);
-  const megabytes = Number(readFileSync(peak, "utf8")) / 1000;
+  const { took, megabytes } = weigh([dist("cursor-auto.js"), "learn", "--judge-log-file", log]);
   report(
     `learn, a million lines: peak memory / ${LIMIT_MB} MB`,
     megabytes / LIMIT_MB,

@@ -1,12 +1,18 @@
 import { spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 
 export const ROOT = resolve(import.meta.dirname, "..");
 export const dist = (name) => join(ROOT, "dist", name);
+
+// Linux counts the parent's memory in a child's maxRSS, but not in its VmHWM.
+const PROBE = `const fs = require("node:fs");
+process.on("exit", () => fs.writeFileSync(__dirname + "/peak-kb", process.platform === "linux"
+  ? /VmHWM:\\s*(\\d+)/.exec(fs.readFileSync("/proc/self/status", "utf8"))[1]
+  : String(process.resourceUsage().maxRSS)));`;
 
 /** A temporary home with no Ollama. The environment is bare, since NODE_EXTRA_CA_CERTS slows every start. */
 export async function rig() {
@@ -21,7 +27,7 @@ export async function rig() {
     CURSOR_AGENT_BIN: join(ROOT, "test/support/fake-agent.mjs"),
   };
   server.close();
-  return {
+  const tools = {
     folder,
     env,
     write(name, content) {
@@ -42,7 +48,17 @@ export async function rig() {
       if (status !== 0) throw new Error(`${args.join(" ")} ended with ${status}: ${stderr}`);
       return performance.now() - start;
     },
+    /** The wall time of a Node script, and its peak memory in MB. */
+    weigh(args, options) {
+      const took = tools.time(
+        process.execPath,
+        ["--require", tools.write("probe.cjs", PROBE), ...args],
+        options,
+      );
+      return { took, megabytes: (readFileSync(join(folder, "peak-kb"), "utf8") * 1024) / 1e6 };
+    },
   };
+  return tools;
 }
 
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];

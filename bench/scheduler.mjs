@@ -1,5 +1,3 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { dist, ms, report, rig } from "./rig.mjs";
 
 /** Reads how long to sleep from the end of its task, and starts in a millisecond. */
@@ -34,9 +32,9 @@ function idealTimes(tasks) {
 }
 
 export default async function scheduler() {
-  const { folder, write, time } = await rig();
+  const { write, weigh } = await rig();
   const sleeper = write("sleeper", SLEEPER);
-  const run = (tasks, env, nodeFlags = []) => {
+  const run = (tasks, env) => {
     const flags = [
       "--exec",
       "--max-parallel",
@@ -44,7 +42,7 @@ export default async function scheduler() {
       "--plan-file",
       write("plan.json", JSON.stringify({ tasks })),
     ];
-    return time(process.execPath, [...nodeFlags, dist("cursor-auto-plan.js"), ...flags], {
+    return weigh([dist("cursor-auto-plan.js"), ...flags], {
       env,
       stdio: ["ignore", "ignore", "pipe"],
     });
@@ -53,7 +51,7 @@ export default async function scheduler() {
   for (const seed of [11, 22, 33]) {
     const tasks = randomPlan(seed, 14, 3);
     const { critical, barrier } = idealTimes(tasks);
-    const took = run(tasks, { CURSOR_AGENT_BIN: sleeper });
+    const { took } = run(tasks, { CURSOR_AGENT_BIN: sleeper });
     report(
       `run / (critical path + 5% + 0.5 s), plan ${seed}`,
       took / (critical * 1.05 + 500),
@@ -63,15 +61,15 @@ export default async function scheduler() {
   }
 
   const [few, many] = [50, 500].map(
-    (size) => run(randomPlan(7, size, 0), { CURSOR_AGENT_BIN: sleeper }) / size,
+    (size) => run(randomPlan(7, size, 0), { CURSOR_AGENT_BIN: sleeper }).took / size,
   );
   report("time per task, 500 tasks / 50 tasks", many / few, 1.1, ms(many, few));
 
-  const probe = write(
-    "peak.cjs",
-    `process.on("exit", () => require("fs").writeFileSync("peak", String(process.resourceUsage().maxRSS)))`,
+  const { megabytes } = run(randomPlan(1, 1, 0), { FAKE_AGENT_STEPS: JSON.stringify([{ flood: 500 }]) });
+  report(
+    "peak memory / 200 MB, while an agent prints 500 MB",
+    megabytes / 200,
+    1,
+    `${megabytes.toFixed(0)} MB`,
   );
-  run(randomPlan(1, 1, 0), { FAKE_AGENT_STEPS: JSON.stringify([{ flood: 500 }]) }, ["--require", probe]);
-  const peak = readFileSync(join(folder, "peak"), "utf8") / 1024;
-  report("peak memory / 200 MB, while an agent prints 500 MB", peak / 200, 1, `${peak.toFixed(0)} MB`);
 }

@@ -26,27 +26,23 @@ function line(index, folder) {
 }
 
 export default async function stats() {
-  const { folder, write, time } = await rig();
+  const { folder, weigh } = await rig();
   for (const [log, total] of Object.entries(LINES)) {
     for (let first = 0; first < total; first += LINES_PER_ARCHIVE) {
       const lines = Array.from({ length: LINES_PER_ARCHIVE }, (_, index) => line(first + index, folder));
       appendFileSync(join(folder, `${log}.${1e12 + first}-1`), `${lines.join("\n")}\n`);
     }
   }
-  // Linux counts the parent's memory in a child's maxRSS, but not in its VmHWM.
-  const probe = write(
-    "probe.cjs",
-    `const fs = require("node:fs");
-    process.on("exit", () => fs.writeFileSync("peak-kb", process.platform === "linux"
-      ? /VmHWM:\\s*(\\d+)/.exec(fs.readFileSync("/proc/self/status", "utf8"))[1]
-      : String(process.resourceUsage().maxRSS)));`,
-  );
-  const args = ["--require", probe, dist("cursor-auto.js"), "stats", "--html", "stats.html"];
-  const elapsed = time(process.execPath, args, { env: { ROUTER_HOME: folder } });
+  const { took, megabytes } = weigh([dist("cursor-auto.js"), "stats", "--html", "stats.html"], {
+    env: { ROUTER_HOME: folder },
+  });
   const read = (name) => readFileSync(join(folder, name), "utf8");
   if (!read("stats.html").includes(LINES["router.log"].toLocaleString("en")))
     throw new Error("stats did not count every route");
-  const peakMb = (Number(read("peak-kb")) * 1024) / 1e6;
-  const detail = `${peakMb.toFixed(0)} MB, ${ms(elapsed)}`;
-  report(`stats on a million lines: peak memory / ${LIMIT_MB} MB`, peakMb / LIMIT_MB, 1, detail);
+  report(
+    `stats on a million lines: peak memory / ${LIMIT_MB} MB`,
+    megabytes / LIMIT_MB,
+    1,
+    `${megabytes.toFixed(0)} MB, ${ms(took)}`,
+  );
 }

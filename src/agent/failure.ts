@@ -28,7 +28,10 @@ const SIGNS: [AgentFailureKind, RegExp][] = [
   ["usage-limit", /hit your usage limit|You.re out of usage/i],
   ["unknown-model", /Cannot use this model|Model name is not valid|AI Model Not Found/i],
   ["unusable-model", /Max Mode Required|not supported in your region|doesn.t serve your region/i],
-  ["capacity", /\[resource_exhausted\]|\b429\b.*\b(too many|rate|quota)|Error.*\b429\b/i],
+  [
+    "capacity",
+    /\[resource_exhausted\]|\b429:? \(?(too many requests|rate limit|quota|resource)|\b(HTTP|status|Error):? 429\b/i,
+  ],
   ["transient", /(?<!Non)RetriableError|Failed to reach the Cursor API|rename .*cli-config\.json/],
 ];
 

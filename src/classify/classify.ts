@@ -12,6 +12,7 @@ import type { Prediction } from "./builtin/classifier.ts";
 import { builtinClassifier, labelByBuiltin, usualTier } from "./builtin-stage.ts";
 import type { Classification } from "./classification.ts";
 import { matchRule, type Rule } from "./fastpath.ts";
+import { tierAskedBy } from "./kinds.ts";
 import type { LabelCache } from "./label-cache.ts";
 import { currentMemory, recall } from "./memory.ts";
 
@@ -38,12 +39,20 @@ export async function classify(stages: Stages, prompt: string): Promise<Classifi
   return { ...fallback, ollamaFault: answer };
 }
 
-function byMemory({ memoryFile, ladders, warn }: Stages, prompt: string): Classification | undefined {
+function byMemory(stages: Stages, prompt: string): Classification | undefined {
+  const { memoryFile, ladders, warn } = stages;
   if (!memoryFile) return undefined;
   const problems: Problem[] = [];
   const memory = collecting(problems, () => currentMemory(memoryFile, ladders.buckets));
   warnOfProblems(memory?.problems ?? problems, warn);
-  return memory && recall(memory, prompt);
+  const recalled = memory && recall(memory, prompt);
+  const example = recalled && memory.overrides.get(recalled.match ?? "")?.examples[0];
+  if (!example || prompt.startsWith(example)) return recalled;
+  // A few added words can make a request far harder than the one that was corrected.
+  const learned =
+    tierAskedBy(findBucket(ladders.buckets, recalled.labels.bucket)?.like, recalled.labels.effort) ?? 2;
+  const tierOf = (text: string): number => predict(stages, text)?.tier ?? 0;
+  return tierOf(prompt) > Math.max(learned, tierOf(example)) ? undefined : recalled;
 }
 
 function byFastPath(stages: Stages, prompt: string): Classification | undefined {

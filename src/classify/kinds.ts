@@ -1,4 +1,5 @@
 import type { Tier } from "../models/figures.ts";
+import { EFFORTS, type Effort } from "../models/labels.ts";
 
 /** A kind of work that the built-in classifier can tell, named after its packaged bucket. */
 export interface Kind {
@@ -8,6 +9,12 @@ export interface Kind {
   brisk?: true;
   /** Compared with a user's descriptions, to find the bucket that does this work. */
   gist: string;
+}
+
+/** The tier that labels of a known kind ask for. */
+export function tierAskedBy(kind: string | undefined, effort: Effort): number | undefined {
+  const usual = KINDS[kind ?? ""]?.usualTier;
+  return usual === undefined ? undefined : Math.min(2, usual + EFFORTS.indexOf(effort));
 }
 
 export const ORDINARY_KIND = "coding_medium";

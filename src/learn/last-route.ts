@@ -18,6 +18,7 @@ const routeLine = z.object({
     .object({ bucket: z.string(), latency: z.unknown().optional(), effort: z.unknown().optional() })
     .nullish(),
   memory: z.string().nullish(),
+  source: z.string().optional(),
 });
 
 /** The last route in the log. A line that is cut short, or is no route, is passed over. */
@@ -25,7 +26,8 @@ export function lastRoute(log: string, defaultBucket: string): JudgedRoute | und
   for (const file of [log, ...logArchives(log).slice(-1)]) {
     for (const text of tailOf(file).split("\n").reverse()) {
       const line = routeLine.safeParse(parseObject(text)).data;
-      if (!line) continue;
+      // A resumed chat's model was picked for an earlier prompt, so that is the one to judge.
+      if (!line || line.source === "pinned") continue;
       const { bucket = defaultBucket, latency, effort } = line.parsed ?? {};
       return {
         // The original tool masked nothing.

@@ -1,7 +1,8 @@
 import { createReadStream } from "node:fs";
 import { z } from "zod";
+import { tierAskedBy } from "../classify/kinds.ts";
 import { PROMPT_HEAD_CHARS, type PromptTrace } from "../classify/signature.ts";
-import { EFFORTS, type Labels, shiftEffort, toEffort, toLatency } from "../models/labels.ts";
+import { EFFORTS, type Effort, type Labels, shiftEffort, toEffort, toLatency } from "../models/labels.ts";
 import { type Bucket, findBucket } from "../models/ladder.ts";
 import { parseObject } from "../system/json.ts";
 import { type Line, LineSplitter } from "../system/lines.ts";
@@ -72,6 +73,12 @@ function voteIn(text: string, buckets: Bucket[]): Vote | undefined {
   let wants: Labels | undefined = had;
   if (bucket.toLowerCase() !== line.bucket.toLowerCase()) {
     wants = { bucket, latency: "normal", effort: suggested_effort ?? "normal" };
+    const tier = (name: string, effort: Effort): number =>
+      tierAskedBy(findBucket(buckets, name)?.like, effort) ?? Number.NaN;
+    const rise = tier(bucket, wants.effort) - tier(line.bucket, had.effort);
+    // A judge that says "too weak" and names something weaker has said nothing.
+    if (line.by !== "user" && ((verdict === "under" && rise < 0) || (verdict === "over" && rise > 0)))
+      wants = undefined;
   } else if (!approves) {
     const steps = { over: -1, under: 1, wrong_bucket: 0 }[verdict];
     const effort = suggested_effort ?? shiftEffort(had.effort, steps);

@@ -115,7 +115,7 @@ function withEntry(section: unknown, name: string | undefined, entry: JsonObject
   const kept = Object.fromEntries(
     Object.entries(section ?? {}).filter(([, value]) => !(isOurs(value) && isPast(value.until))),
   );
-  return name && entry && (!kept[name] || isOurs(kept[name])) ? { ...kept, [name]: entry } : kept;
+  return name && entry && (!(name in kept) || isOurs(kept[name])) ? { ...kept, [name]: entry } : kept;
 }
 
 function isPast(time: unknown, byMs = 0): boolean {

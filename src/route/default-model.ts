@@ -1,8 +1,7 @@
 import { rmSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { cliConfigFile, userPickedModel, withDefaultModelOf } from "../agent/cli-config.ts";
 import type { Transport } from "../agent/transport.ts";
-import { shortDigest } from "../system/digest.ts";
 import { readDisposableJson } from "../system/json.ts";
 import { isRunning, ownIdentity, withLock } from "../system/lock.ts";
 import { replaceFile } from "../system/private-file.ts";
@@ -27,7 +26,8 @@ export async function keepingDefaultModel<T>(
   work: () => Promise<T>,
 ): Promise<T> {
   const configFile = cliConfigFile(config.invocation.env, config.paths.home);
-  const ledgerFile = join(config.paths.state, `default-model-${shortDigest(configFile)}.json`);
+  // Beside the file itself, so that runs with different ROUTER_HOMEs share it.
+  const ledgerFile = join(dirname(configFile), "cursor-auto-runs.json");
   const read = (): string => readTextFile(configFile, MEBIBYTE) ?? "";
   const me = ownIdentity();
   let mine: Ledger | undefined;
@@ -52,7 +52,7 @@ export async function keepingDefaultModel<T>(
     if (owners.length > 0) replaceFile(ledgerFile, JSON.stringify({ ...ledger, owners }));
     else if (statIfPresent(ledgerFile)) rmSync(ledgerFile);
   };
-  // Where our state cannot be written, this run still looks after its own change.
+  // Where the ledger cannot be written, this run still looks after its own change.
   const update = (step: () => void): Promise<void> => withLock(`${ledgerFile}.lock`, step).catch(step);
 
   await update(enter).catch(() => {});

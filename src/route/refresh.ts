@@ -4,13 +4,13 @@ import { diagnose } from "../agent/failure.ts";
 import { agentEnvironment, findAgent, missingAgent } from "../agent/find-agent.ts";
 import type { Config } from "../config/config.ts";
 import { namedPath } from "../config/locations.ts";
-import { isPackaged } from "../config/sources.ts";
-import { type Catalogue, parseCatalogue } from "../models/catalogue.ts";
+import { isPackaged, readSettingsText } from "../config/sources.ts";
+import { type Catalogue, CURSOR_AUTO, parseCatalogue } from "../models/catalogue.ts";
 import { askProgram } from "../system/command.ts";
-import { setMarker } from "../system/marker.ts";
+import { shortDigest } from "../system/digest.ts";
 import { replaceFile } from "../system/private-file.ts";
 import { statIfPresent } from "../system/text-file.ts";
-import { refreshMarker } from "./renewal.ts";
+import { isOurRefresh, refreshMarker } from "./renewal.ts";
 
 /** Logged out, the agent may wait for a login instead of failing. */
 const LISTING_TIMEOUT_MS = 30_000;
@@ -27,7 +27,8 @@ export async function refreshCatalogue(config: Config): Promise<{ catalogue: Cat
     LISTING_TIMEOUT_MS,
   );
   const { catalogue } = parseCatalogue(listing.stdout, "the listing");
-  if (!listing.ok || Object.keys(catalogue).length === 0) {
+  // A word of error text can pass for an id, but every real id has a number in it.
+  if (!listing.ok || !Object.keys(catalogue).some((id) => id === CURSOR_AUTO || /^[a-z].*\d/.test(id))) {
     const cause = listing.timedOut
       ? "cursor-agent timed out; check that you are logged in"
       : "cursor-agent listed no models";
@@ -36,8 +37,7 @@ export async function refreshCatalogue(config: Config): Promise<{ catalogue: Cat
 
   const named = namedPath(invocation, "catalogue-file");
   const file = named && !isPackaged(named) ? named : join(paths.user, "cursor-models.tsv");
-  const handmade = statIfPresent(file) && !statIfPresent(refreshMarker(config, file));
-  if (handmade) copyFileSync(file, `${file}.bak`);
+  if (statIfPresent(file) && !isOurRefresh(config, file)) copyFileSync(file, `${file}.bak`);
   replaceFile(
     file,
     Object.entries(catalogue)
@@ -45,6 +45,6 @@ export async function refreshCatalogue(config: Config): Promise<{ catalogue: Cat
       .join(""),
     0o644,
   );
-  setMarker(refreshMarker(config, file));
+  replaceFile(refreshMarker(config, file), shortDigest(readSettingsText(file) ?? ""));
   return { catalogue, file };
 }

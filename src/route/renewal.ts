@@ -1,14 +1,20 @@
 import { join } from "node:path";
 import type { Config } from "../config/config.ts";
+import { readSettingsText } from "../config/sources.ts";
 import { shortDigest } from "../system/digest.ts";
 import { markedWithin, takeTurn } from "../system/marker.ts";
 import { statIfPresent } from "../system/text-file.ts";
 import { DAY_MS } from "../system/time.ts";
 import type { Router } from "./router.ts";
 
-/** Says that this catalogue came from a refresh, and so is ours to renew. */
+/** Holds a digest of what the last refresh wrote to this catalogue. */
 export function refreshMarker({ paths }: Config, catalogueFile: string): string {
   return join(paths.state, `refreshed-${shortDigest(catalogueFile)}`);
+}
+
+/** Whether the file is as a refresh left it, and so holds nothing of the user's. */
+export function isOurRefresh(config: Config, file: string): boolean {
+  return readSettingsText(refreshMarker(config, file)) === shortDigest(readSettingsText(file) ?? "");
 }
 
 /** A week-old catalogue is renewed in the background, with one try a day. A packaged or handmade one never is. */

@@ -22,7 +22,11 @@ test("every listed model is on a ladder, or says why not", async () => {
 test("a refresh keeps a handmade catalogue aside, and never stores an empty one", async () => {
   const box = await sandbox();
   const file = box.write(box.own("cursor-models.tsv"), "mine\tMine\n");
-  for (const env of [{ FAKE_AGENT_CATALOGUE: box.write("empty", "") }, { FAKE_AGENT_LOGGED_OUT: "1" }]) {
+  for (const env of [
+    { FAKE_AGENT_CATALOGUE: box.write("empty", "") },
+    { FAKE_AGENT_LOGGED_OUT: "1" },
+    { FAKE_AGENT_CATALOGUE: box.write("junk", "Error\tno server") },
+  ]) {
     expect(await box.auto(["models", "--refresh"], { env })).toMatchObject({
       exitCode: 1,
       stderr: expect.stringContaining("stays as it is"),

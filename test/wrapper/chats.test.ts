@@ -29,8 +29,9 @@ describe("a resumed chat", () => {
   test.for([[["--continue"]], [["--resume", "abc"]]])(
     "is otherwise the folder's last: %j",
     async ([flags]) => {
-      const { turn } = await chatting();
+      const { box, turn } = await chatting();
       const { model } = await turn(HARD_PROMPT);
+      await box.wrapper(["-p", "hello"], { env: { FAKE_AGENT_LOGGED_OUT: "1" } });
       expect((await turn(...flags, "yes, go ahead")).model).toBe(model);
     },
   );
@@ -69,7 +70,7 @@ describe("the user's default model", () => {
     const file = box.write(join(box.home, ".cursor/cli-config.json"), ORIGINAL);
     const start = async (prompt) => {
       box.agent.hold();
-      const run = box.wrapper(["-p", prompt]);
+      const run = box.wrapper(["-p", prompt], { env: { ROUTER_HOME: box.own(`${prompt.length}`) } });
       const call = await box.agent.next();
       expect(box.read(file)).toContain(call.model);
       return { run, end: (step = { finish: "done" }) => Promise.all([call.perform(step), run]) };

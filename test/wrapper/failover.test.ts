@@ -1,8 +1,10 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { setImmediate } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { figures, HARD_PROMPT, PACKAGED } from "../support/models.ts";
 import { repository, resume, runPlan, task } from "../support/plans.ts";
-import { POSIX, sandbox } from "../support/sandbox.ts";
+import { commandPath, POSIX, sandbox } from "../support/sandbox.ts";
 
 const STREAM = ["-p", "--output-format", "stream-json"];
 const models = (box) => box.agent.calls.map(({ model }) => model);
@@ -74,6 +76,7 @@ test.for([
   ["a tool call", STREAM, [{ write: "x" }], {}],
   ["printed text", ["-p"], [{ stdout: "half" }], {}],
   ["a changed file", ["-p"], [{ sleep: 20 }, { remove: "a.txt" }], {}],
+  ["a commit", ["-pf"], [{ sleep: 20 }, { shell: "git commit --allow-empty -m work" }], {}],
   ["the start-up", ["-p"], [], { ROUTER_STARTUP_SEC: "0.001" }],
 ])("a limit after %s is learned, but the run is not repeated", async ([, flags, work, env]) => {
   const box = await refusing([...work, { fail: "usageLimit" }]);
@@ -81,6 +84,29 @@ test.for([
   const { exitCode, stderr } = await box.wrapper([...flags, "hello"], { env });
   expect([exitCode, models(box).length, Object.keys(health(box).groups)]).toEqual([1, 1, ["pool:other"]]);
   expect(stderr).toContain("You've hit your usage limit");
+});
+
+test("a limit after a change outside git is not repeated, and a crash is no refusal", async () => {
+  for (const steps of [
+    [{ write: "x" }, { fail: "usageLimit" }],
+    [{ stderr: "TypeError: x (index.js:429:7)" }, { exit: 1 }],
+  ]) {
+    const box = await refusing(steps);
+    expect([(await box.wrapper(["-p", "hello"])).exitCode, models(box).length]).toEqual([1, 1]);
+  }
+});
+
+test.runIf(POSIX)("SIGTERM ends the wrapper while its reader is stalled", async () => {
+  const box = await sandbox();
+  box.agent.hold();
+  const run = spawn(process.execPath, [commandPath("cursor-auto-router"), ...STREAM, "hi"], {
+    env: box.env,
+    cwd: box.cwd,
+  });
+  void (await box.agent.next()).perform({ flood: 50 });
+  await once(run.stdout, "readable");
+  run.kill("SIGTERM");
+  expect(await once(run, "exit")).toEqual([143, null]);
 });
 
 test("the user's own model is never replaced", async () => {

@@ -1,12 +1,13 @@
 import { lstatSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, sep } from "node:path";
 import { type AgentFailure, isRefusal } from "../../agent/failure.ts";
+import { findGitRoot } from "../../config/locations.ts";
 import { blockOf, type Market } from "../../models/market.ts";
 import { pickModel } from "../../models/pick.ts";
 import type { Route } from "../../route/route.ts";
 import type { Router } from "../../route/router.ts";
 import { learnFromFailure } from "../../route/setbacks.ts";
-import { Git, splitNul } from "../../system/git.ts";
+import { listProjectFiles } from "../../system/project-files.ts";
 import { timestamp } from "../../system/time.ts";
 
 export interface FailedRun {
@@ -55,10 +56,16 @@ async function cameAtStartUp({ config }: Router, { failure, startedAt }: FailedR
   if (failure.kind !== "usage-limit" && failure.kind !== "capacity") return elapsed < COLD_START_MS;
   if (elapsed > config.options.startup_sec * 1000) return false;
   const { cwd, env } = config.invocation;
-  const files = splitNul(
-    (await new Git(cwd, env).query(["ls-files", "-z", "--cached", "--others", "--exclude-standard"])) ?? "",
-  );
-  return !files.some((file) => changedAt(join(cwd, file)) > startedAt);
+  const gitRoot = findGitRoot(cwd);
+  const root = gitRoot ?? cwd;
+  // A home folder changes all the time, and so do logs.
+  if ([config.paths.home, config.paths.state].some((noisy) => `${noisy}${sep}`.startsWith(join(root, sep))))
+    return true;
+  const files = (await listProjectFiles(root, env))
+    .filter((file) => !/\.(log|jsonl)$/.test(file))
+    .map((file) => join(root, file));
+  const repository = gitRoot ? [join(gitRoot, ".git", "logs", "HEAD"), ...new Set(files.map(dirname))] : [];
+  return ![...files, ...repository].some((path) => changedAt(path) > startedAt);
 }
 
 /** A deleted file changed when its folder did. */

@@ -39,6 +39,8 @@ export function launch({ agent, args, piped, relay, warn }: Launch): Promise<End
     const end = (exitCode: number): void => {
       for (const signal of FORWARDED_SIGNALS) process.off(signal, forward);
       if (piped?.complete === false) process.stdin.destroy();
+      // A reader that has stalled must not keep an interrupted wrapper alive.
+      if (interrupted) setTimeout(() => process.exit(exitCode), QUIET_MS * MOST_QUIET_CHECKS).unref();
       resolve({ exitCode, interrupted });
     };
     for (const signal of FORWARDED_SIGNALS) process.on(signal, forward);
@@ -49,8 +51,10 @@ export function launch({ agent, args, piped, relay, warn }: Launch): Promise<End
     if (child.stdout) relay?.through.watchStdout(child.stdout);
     if (child.stderr) relay?.through.watchStderr(child.stderr);
     child.on("exit", (code, signal) =>
-      whenDrained(child, () =>
-        end(signal ? 128 + process.getBuiltinModule("node:os").constants.signals[signal] : (code ?? 1)),
+      whenDrained(
+        child,
+        () => interrupted,
+        () => end(signal ? 128 + process.getBuiltinModule("node:os").constants.signals[signal] : (code ?? 1)),
       ),
     );
     child.on("error", (error) => {
@@ -66,7 +70,7 @@ export function launch({ agent, args, piped, relay, warn }: Launch): Promise<End
 }
 
 /** The agent's helper processes outlive it and hold its pipes, so their end cannot be waited for. */
-function whenDrained(child: ChildProcess, done: () => void): void {
+function whenDrained(child: ChildProcess, hurried: () => boolean, done: () => void): void {
   const open = [child.stdout, child.stderr].flatMap((pipe) => (pipe && !pipe.readableEnded ? [pipe] : []));
   if (open.length === 0) {
     done();
@@ -85,7 +89,7 @@ function whenDrained(child: ChildProcess, done: () => void): void {
   };
   const timer = setInterval(() => {
     // A pipe that waits for our own reader may have more in it.
-    if (open.some((pipe) => pipe.isPaused() && !pipe.destroyed)) heard = true;
+    if (!hurried() && open.some((pipe) => pipe.isPaused() && !pipe.destroyed)) heard = true;
     else if (!heard || ++checks > MOST_QUIET_CHECKS) finish();
     else heard = false;
   }, QUIET_MS);

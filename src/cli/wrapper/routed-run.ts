@@ -1,7 +1,7 @@
 import type { AgentArguments } from "../../agent/arguments.ts";
 import { diagnose } from "../../agent/failure.ts";
 import type { Market } from "../../models/market.ts";
-import { rememberChat } from "../../route/chats.ts";
+import { type Chat, recallChat, rememberChat } from "../../route/chats.ts";
 import { keepingDefaultModel } from "../../route/default-model.ts";
 import type { Route } from "../../route/route.ts";
 import { openMarket, type Router } from "../../route/router.ts";
@@ -34,6 +34,7 @@ export async function runRouted(
   const format = args.flags.get("output-format") ?? "text";
   const headless = args.flags.has("print") || !isTerminal(0) || !isTerminal(1);
   const failovers: Spending["failovers"] = [];
+  let lastChat: Chat | undefined;
   let { model } = route;
   let market: Market | undefined;
   for (;;) {
@@ -53,6 +54,7 @@ export async function runRouted(
       });
       // The agent is starting by now, so this costs the user nothing.
       if (failovers.length === 0) onStart();
+      lastChat ??= recallChat(router, undefined);
       remember();
       return running;
     });
@@ -74,6 +76,9 @@ export async function runRouted(
     through.release();
     const { chatId, result } = through.stream;
     if (chatId) remember(chatId);
+    // A run that was turned away opened no chat, so `--continue` still means the one before.
+    else if (ending.exitCode !== 0 && diagnose(through.stderr, "").kind !== "agent" && !through.committed)
+      rememberChat(router, lastChat ?? {});
     if (result?.usage || failovers.length > 0) {
       logUsage(router, {
         origin: "wrapper",

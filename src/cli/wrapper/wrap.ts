@@ -67,7 +67,12 @@ async function runAgent(args: AgentArguments): Promise<number> {
     renewCatalogueIfOld(router);
     for (const work of postponed) void work();
   });
-  sampleForJudge(router, prompt, route, { exitCode: ending.exitCode, durationMs: elapsed() });
+  sampleForJudge(
+    router,
+    prompt,
+    { ...route, model: ending.model },
+    { exitCode: ending.exitCode, durationMs: elapsed() },
+  );
   return ending.exitCode;
 }
 
