@@ -3,7 +3,7 @@ const MAY_IMPORT = {
   system: [],
   models: ["system"],
   ollama: ["system"],
-  agent: ["system", "models"],
+  agent: ["system", "models", "workspace"],
   classify: ["system", "models", "ollama"],
   config: ["system", "models", "classify"],
   route: ["system", "models", "classify", "config", "agent"],

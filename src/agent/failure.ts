@@ -11,6 +11,12 @@ export type AgentFailureKind =
   | "local-setup"
   /** The same model may well succeed a moment later. */
   | "transient"
+  /** In the cloud, where a try is dear: worth one more. */
+  | "unexpected"
+  /** The agent may still be at work elsewhere, so the task is neither cancelled nor tried again. */
+  | "detached"
+  /** Someone else stopped the agent. */
+  | "called-off"
   | "timeout"
   | "agent";
 

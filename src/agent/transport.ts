@@ -29,6 +29,8 @@ export interface AgentRequest {
   prompt: string;
   model: string;
   cwd: string;
+  /** The commit that `cwd` was made from, if its history holds nothing of this machine's. */
+  publishable?: string;
   env: Environment;
   access: Access;
   /** Whether the plan forbids a file, given relative to `cwd`. */
@@ -56,5 +58,7 @@ export interface AgentOutcome {
 
 /** A way to reach Cursor. Expected failures are outcomes, not exceptions. */
 export interface Transport {
+  /** Its agents work elsewhere, so the run must build on this commit and not on the user's files. */
+  pushedBase?: string;
   run(request: AgentRequest): Promise<AgentOutcome>;
 }

@@ -50,10 +50,18 @@ export const RUN_OPTIONS = {
   },
   transport: {
     about: "how agents are reached",
-    kind: oneOf("print", "acp", "sdk"),
+    kind: oneOf("print", "acp", "sdk", "cloud"),
     fallback: "print",
     flag: "transport",
     variables: ["CAP_TRANSPORT"],
+    userOnly: true,
+  },
+  allow_push: {
+    about: "let a cloud run push finished work to branches of its own",
+    kind: onOff,
+    fallback: false,
+    flag: "allow-push",
+    variables: ["CAP_ALLOW_PUSH"],
     userOnly: true,
   },
   isolation: {

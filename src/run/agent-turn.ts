@@ -4,7 +4,7 @@ import { forbiddenMatcher } from "../plan/gates.ts";
 import { normalisePath } from "../plan/paths.ts";
 import type { Task } from "../plan/plan.ts";
 import { activityText } from "../report/activity.ts";
-import type { Failure } from "../schedule/events.ts";
+import type { Failure, RunEvent } from "../schedule/events.ts";
 import { timerDelay } from "../system/time.ts";
 import type { RunContext, RunRequest } from "./run-context.ts";
 import type { TaskLog } from "./task-log.ts";
@@ -14,6 +14,7 @@ export interface Turn {
   model: string;
   prompt: string;
   cwd: string;
+  publishable?: string;
   log: TaskLog;
 }
 
@@ -27,6 +28,21 @@ export interface TurnOutcome extends Omit<AgentOutcome, "failure"> {
 
 export const CANCELLED: Failure = { kind: "cancelled", message: "the run was stopped" };
 
+/** How a task ends when the run leaves it unfinished. One whose cloud agent may be at work is not cancelled. */
+export function leftUnfinished(
+  { router, state }: RunContext,
+  task: string,
+  status: "cancelled" | "skipped",
+  reason: string,
+): RunEvent {
+  const last = state.tasks.get(task)?.attempts.findLast(({ handle }) => handle);
+  const lost = last && (!last.end || last.end.failure?.kind === "detached");
+  if (router.config.options.transport !== "cloud" || !lost)
+    return { type: "task-ended", task, status, reason };
+  const message = last.end?.failure?.message ?? `${reason}; its cloud agent may still be running`;
+  return { type: "task-ended", task, status: "failed", reason: message };
+}
+
 const MAX_LISTED = 1000;
 
 export function accessOf({ roles, router }: Pick<RunRequest, "roles" | "router">, task: Task): Access {
@@ -37,7 +53,7 @@ export function accessOf({ roles, router }: Pick<RunRequest, "roles" | "router">
 /** Has an agent work on a task, within the time limits, whatever the transport. */
 export async function agentTurn(
   context: RunContext,
-  { task, model, prompt, cwd, log }: Turn,
+  { task, model, prompt, cwd, publishable, log }: Turn,
 ): Promise<TurnOutcome> {
   const { task_timeout_sec, idle_timeout_sec } = context.router.config.options;
   const limits = new AbortController();
@@ -89,6 +105,7 @@ export async function agentTurn(
       prompt,
       model,
       cwd,
+      publishable,
       env: { ...context.env, CURSOR_AUTO_TASK: task.id, CURSOR_AUTO_WORKSPACE: cwd },
       access: accessOf(context, task),
       args: context.agentArgs,
@@ -96,8 +113,9 @@ export async function agentTurn(
       emit,
     });
     let failure: Failure | undefined = outcome.failure;
-    if (failure && limits.signal.aborted) failure = { kind: "timeout", message: limits.signal.reason };
-    if (failure && context.signal.aborted) failure = CANCELLED;
+    const stopped = failure && failure.kind !== "detached";
+    if (stopped && limits.signal.aborted) failure = { kind: "timeout", message: limits.signal.reason };
+    if (stopped && context.signal.aborted) failure = CANCELLED;
     return { ...outcome, failure, worked, wrote: [...wrote], rejected };
   } finally {
     clearTimeout(total);

@@ -43,7 +43,8 @@ export async function attemptTask(
   try {
     workspace = await openWorkspace(context, task, site);
     const prompt = taskPrompt(context, task, previous);
-    const turn = await agentTurn(context, { task, model, prompt, cwd: workspace.cwd, log });
+    const { cwd, publishable } = workspace;
+    const turn = await agentTurn(context, { task, model, prompt, cwd, publishable, log });
     Object.assign(ended, account(context, model, turn));
     replaceFile(context.folder.answerOf(task.id), sampleText(turn.answer, MAX_ANSWER_CHARS));
     const changes = await workspace.changes(turn.wrote);
@@ -133,7 +134,7 @@ function reportOddities(
 function account({ router }: RunContext, model: string, turn: TurnOutcome): Partial<AttemptEnded> {
   const { failure, usage, rejected, exitCode, costUsd, links } = turn;
   const neverBegan =
-    failure && !turn.worked && !usage && failure.kind !== "timeout" && failure.kind !== "cancelled";
+    failure && !turn.worked && !usage && !["timeout", "cancelled", "detached"].includes(failure.kind);
   return {
     usage,
     cost_usd:

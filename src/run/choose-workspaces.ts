@@ -13,7 +13,7 @@ import { type Setting, scheduleOf, writersOf } from "./plan-schedule.ts";
 /** The repository to make worktrees of, or undefined to work in place. */
 export async function repositoryToIsolate(setting: Setting): Promise<Repository | undefined> {
   const { config, warn } = setting.router;
-  const { isolation } = config.options;
+  const isolation = config.options.transport === "cloud" ? "worktree" : config.options.isolation;
   const guarded = hasForbiddenFiles(setting.plan);
   const wanted = isolation === "worktree" || (isolation === "auto" && (guarded || writersCanMeet(setting)));
   const repository = wanted ? await findRepository(config.invocation.cwd, config.invocation.env) : undefined;

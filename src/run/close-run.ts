@@ -4,7 +4,7 @@ import { reasonToStop, type Schedule } from "../schedule/scheduler.ts";
 import { replaceFile } from "../system/private-file.ts";
 import { errorMessage } from "../system/problem.ts";
 import { redact } from "../system/redact.ts";
-import { CANCELLED } from "./agent-turn.ts";
+import { CANCELLED, leftUnfinished } from "./agent-turn.ts";
 import { writersOf } from "./plan-schedule.ts";
 import { type CommandSite, runCheck, runSetUp } from "./project-command.ts";
 import type { RunContext } from "./run-context.ts";
@@ -16,12 +16,8 @@ export async function closeRun(context: RunContext, schedule: Schedule): Promise
   for (const { id, depends_on } of schedule.tasks) {
     if (state.tasks.get(id)?.status !== "waiting") continue;
     const unmet = depends_on.find((other) => state.tasks.get(other)?.status !== "ok");
-    record({
-      type: "task-ended",
-      task: id,
-      status: signal.aborted ? "cancelled" : "skipped",
-      reason: stopped ?? `it needs ${unmet}`,
-    });
+    const status = signal.aborted ? "cancelled" : "skipped";
+    record(leftUnfinished(context, id, status, stopped ?? `it needs ${unmet}`));
   }
 
   const finish = async (): Promise<string | undefined> =>

@@ -33,7 +33,7 @@ export interface RunRequest {
   roles: Role[];
   transport: Transport;
   /** Without it, tasks work in place. */
-  worktrees?: { repository: Repository; setUpCommands: string[] };
+  worktrees?: { repository: Repository; setUpCommands: string[]; pushedBase?: string };
   /** Deliver a result that would otherwise be held back for the user to look at. */
   accept?: boolean;
   observer: Observer;

@@ -13,7 +13,7 @@ import type { FailureKind, Status } from "../schedule/events.ts";
 import { remedyFor } from "../schedule/retry.ts";
 import { budgetSpent } from "../schedule/scheduler.ts";
 import type { Attempt, TaskState } from "../schedule/state.ts";
-import { CANCELLED } from "./agent-turn.ts";
+import { CANCELLED, leftUnfinished } from "./agent-turn.ts";
 import { attemptTask, type Setback } from "./attempt.ts";
 import { chooseModel } from "./model-choice.ts";
 import type { RunContext } from "./run-context.ts";
@@ -67,10 +67,11 @@ export async function runTask(context: RunContext, task: Task): Promise<void> {
     if (!model)
       return end("failed", "every model is blocked for now; see `cursor-auto models`, and resume later");
     const spent = budgetSpent(options.budget_usd, state);
-    if (spent) return end("cancelled", spent);
+    if (spent) return record(leftUnfinished(context, task.id, "cancelled", spent));
     const setback = await effects.attemptTask(context, task, model, lesson);
     effects.logAttempt(context, task, escalated);
     if (!setback) return effects.logCheckVerdict(router, task, state.tasks.get(task.id)?.attempts ?? []);
+    if (setback.kind === "detached") return end("failed", setback.message);
     if (signal.aborted) break;
 
     failures.push(setback.kind);
@@ -97,7 +98,7 @@ export async function runTask(context: RunContext, task: Task): Promise<void> {
     escalated = remedy.action === "escalate" && next !== model;
     model = next;
   }
-  end("cancelled", CANCELLED.message);
+  record(leftUnfinished(context, task.id, "cancelled", CANCELLED.message));
 }
 
 function logAttempt({ router, state, folder }: RunContext, task: Task, escalated: boolean): void {

@@ -97,6 +97,7 @@ async function openWorkspaces(
     store: new WorktreeStore(worktrees.repository, folder.path),
     heads,
     setUpCommands: worktrees.setUpCommands,
+    pushedBase: worktrees.pushedBase,
     onHeads: (moved, recovery) => record({ type: "heads", heads: moved, recovery }),
     onNotice: (message) => record({ type: "notice", message }),
   });

@@ -30,6 +30,7 @@ export function remedyFor(
   if (passing && times(kind) <= TRANSIENT_RETRIES) {
     return { action: "retry", delayMs: FIRST_DELAY_MS * 2 ** (times(kind) - 1) * (0.5 + jitter) };
   }
+  if (kind === "unexpected" && times(kind) === 1) return { action: "retry", delayMs: FIRST_DELAY_MS };
   if (isRefusal(kind) && !pinned && times(...REFUSALS) <= SIDESTEPS) return { action: "sidestep" };
   if (kind === "conflict" && times(kind) <= CONFLICT_REDOS) return { action: "retry", delayMs: 0 };
   if (MODEL_FAULTS.includes(kind) && times(...MODEL_FAULTS) < maxAttempts) return { action: "escalate" };

@@ -14,6 +14,8 @@ export interface Isolation {
   /** Where the run's event log left off, if it is being resumed. */
   heads: Heads | undefined;
   setUpCommands: string[];
+  /** Stands for the user's state in a run whose commits may be pushed. */
+  pushedBase?: string;
   onHeads(heads: Heads, recovery: Kept): void;
   onNotice(message: string): void;
 }
@@ -30,6 +32,7 @@ export async function inWorktrees(isolation: Isolation): Promise<Workspaces> {
   await Promise.all([store.pin("result", heads.head), store.pin("base", heads.base)]);
   isolation.onHeads(heads, recovery(store));
   const included = await includedFiles(store.repository);
+  const mayBePushed = isolation.pushedBase !== undefined;
   const inTurn = pLimit(1);
 
   const merge = (commit: string, record: (merged: Heads) => void): Promise<Failure | undefined> =>
@@ -46,7 +49,8 @@ export async function inWorktrees(isolation: Isolation): Promise<Workspaces> {
 
   return {
     isolated: true,
-    open: (request) => openWorktree({ store, start: heads.head, included, setUpCommands, merge }, request),
+    open: (request) =>
+      openWorktree({ store, start: heads.head, included, setUpCommands, mayBePushed, merge }, request),
     deliver: (terms) => deliver(store, heads, terms),
     keptResult: async () =>
       (await changesBetween(git, heads.base, heads.head)).length > 0 ? recovery(store) : undefined,
@@ -61,12 +65,10 @@ function recovery(store: WorktreeStore): Kept {
 }
 
 /** Takes the user's present state. A resumed run thus sees what they have mended meanwhile. */
-async function catchUp({ store, heads, onNotice }: Isolation): Promise<Heads> {
+async function catchUp(isolation: Isolation): Promise<Heads> {
+  const { store, heads, onNotice } = isolation;
   const { git } = store.repository;
-  const { tree, leftOut } = await withIndexCopy(store.repository, store.folder, writeUserTree);
-  if (leftOut) onNotice(`tasks do not see all of your files: ${leftOut}`);
-  const parent = heads?.base ?? (await git.query(["rev-parse", "--verify", "--quiet", "HEAD^{commit}"]));
-  const base = await commitTree(git, tree, parent ? [parent] : [], "Uncommitted work");
+  const base = isolation.pushedBase ?? (await commitUserState(isolation));
   if (!heads) return { base, head: base };
   const merged = await mergeCommits(git, heads.head, base);
   if ("tree" in merged)
@@ -75,4 +77,12 @@ async function catchUp({ store, heads, onNotice }: Isolation): Promise<Heads> {
     `your edits to ${listSome(merged.conflicts)} conflict with finished tasks, so the run goes on without your latest edits`,
   );
   return heads;
+}
+
+async function commitUserState({ store, heads, onNotice }: Isolation): Promise<string> {
+  const { git } = store.repository;
+  const { tree, leftOut } = await withIndexCopy(store.repository, store.folder, writeUserTree);
+  if (leftOut) onNotice(`tasks do not see all of your files: ${leftOut}`);
+  const parent = heads?.base ?? (await git.query(["rev-parse", "--verify", "--quiet", "HEAD^{commit}"]));
+  return commitTree(git, tree, parent ? [parent] : [], "Uncommitted work");
 }

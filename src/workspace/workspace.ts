@@ -13,6 +13,8 @@ export interface Changes {
 /** Where one attempt does its work. */
 export interface Workspace {
   cwd: string;
+  /** The commit that it was made from, if that may be pushed. */
+  publishable?: string;
   /** What the attempt changed, now safely stored. `reported` are the files that the agent owned up to.
    * Asked again after a check, it takes in what the check mended, but not the files that it left lying about. */
   changes(reported: string[]): Promise<Changes>;

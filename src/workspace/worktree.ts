@@ -7,6 +7,7 @@ import { listSome } from "../system/terminal-text.ts";
 import { statIfPresent } from "../system/text-file.ts";
 import { ignoredFiles } from "./ignored.ts";
 import { copyIncluded } from "./provision.ts";
+import { PublishableWork } from "./publishable.ts";
 import type { Checkout } from "./repository.ts";
 import { changesBetween, commitTree, treeWith, withIndexCopy, writeWorkingTree } from "./snapshot.ts";
 import { copySubmodules, nestedWork } from "./submodules.ts";
@@ -19,6 +20,7 @@ export interface WorktreePlan {
   start: string;
   included: string[];
   setUpCommands: string[];
+  mayBePushed: boolean;
   merge(commit: string, record: (heads: Heads) => void): Promise<Failure | undefined>;
 }
 
@@ -40,6 +42,7 @@ export async function openWorktree(plan: WorktreePlan, request: WorkspaceRequest
   const stashes = (): number | undefined =>
     statIfPresent(join(store.repository.commonDir, "logs/refs/stash"))?.size;
   const stashesBefore = stashes();
+  const publishable = plan.mayBePushed ? new PublishableWork(start, ready ?? start) : undefined;
   let commit = start;
   let saved = false;
   let agentsOwn: Set<string> | undefined;
@@ -63,10 +66,12 @@ export async function openWorktree(plan: WorktreePlan, request: WorkspaceRequest
       )
       .map(({ path }) => path);
     return withIndexCopy(checkout, store.folder, async (indexed) => {
-      const { tree, leftOut, made } = await snapshot(indexed, ready ?? start, meant, agentsOwn);
-      agentsOwn ??= new Set(made);
+      await publishable?.noteAgentsFiles(indexed);
+      const { tree, leftOut, made: changed } = await snapshot(indexed, ready ?? start, meant, agentsOwn);
+      agentsOwn ??= new Set(changed);
       // What the set-up made, such as a link to node_modules, is no part of the work.
-      const own = ready ? await treeWith(indexed, start, ready, tree) : tree;
+      const work = ready ? await treeWith(indexed, start, ready, tree) : tree;
+      const { own, made } = (await publishable?.sift(indexed, work)) ?? { own: work, made: changed };
       const ref = await store.save(checkout, request.name, own, [start]);
       commit = made.length > 0 ? await commitTree(git, own, [start], request.name) : start;
       const nested = await nestedWork(checkout, tree);
@@ -86,6 +91,7 @@ export async function openWorktree(plan: WorktreePlan, request: WorkspaceRequest
 
   return {
     cwd: resolve(git.cwd, prefix),
+    publishable: publishable && start,
     changes,
     merge: (record) => plan.merge(commit, record),
     close: async () => (saved ? store.remove(checkout) : undefined),

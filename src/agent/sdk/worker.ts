@@ -2,6 +2,8 @@ import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 import { errorMessage } from "../../system/problem.ts";
 import type { Environment } from "../../system/program.ts";
+import type { CloudSettings } from "../cloud/branches.ts";
+import { runCloudAgent } from "../cloud/cloud-agent.ts";
 import type { AgentEvent, AgentOutcome, AgentRequest } from "../transport.ts";
 import type { AgentFlags } from "./agent-flags.ts";
 import { runLocalAgent } from "./local-agent.ts";
@@ -11,6 +13,8 @@ import { REPORT_PREFIX } from "./transport.ts";
 export interface WorkerSettings {
   sdkFile: string;
   flags: AgentFlags;
+  /** Without it, the agent is a local one. */
+  cloud?: CloudSettings;
 }
 
 /** The first line on a worker's stdin. The others are `stop`, and `stored` in answer to a handle. */
@@ -52,7 +56,7 @@ export async function serveAttempt({ input, env, write, onOrphaned }: WorkerHost
       : report(event);
   const request: WorkerRequest = { ...order, env, emit, signal: stop.signal };
   const outcome = await loadSdk(order.sdkFile).then(
-    (sdk) => runLocalAgent(sdk, request),
+    (sdk) => (order.cloud ? runCloudAgent(sdk, request, order.cloud) : runLocalAgent(sdk, request)),
     (error): AgentOutcome => ({
       answer: "",
       failure: {

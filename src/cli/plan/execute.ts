@@ -97,6 +97,12 @@ export async function resumeRun(base: Router, id: string, execution: Execution):
       folder.id,
       { ...execution, agentArgs },
     );
+  if (options.transport === "cloud" && (begun || state.heads))
+    await (await import("./open-cloud.ts")).requireCloudHistory(
+      router,
+      stored.options.transport,
+      state.heads,
+    );
   const settings = { ...stored, options: keptOptions(router.config.options), agent_args: agentArgs };
   const prepared = await prepare(router, plan, agentArgs);
   if (state.heads && !prepared.worktrees)
@@ -120,12 +126,16 @@ export async function prepare(router: Router, plan: Plan, agentArgs: string[]): 
   if (unpriced && config.options.budget_usd !== undefined) {
     warn(`${unpriced.model} has no published price, so the budget cannot count it; add one to figures.yaml`);
   }
-  if (config.options.yolo)
+  if (config.options.yolo && !transport.pushedBase)
     warn("agents may run any command, with no sandbox; set CAP_YOLO=0 to keep to your own permission rules");
   return {
     ...setting,
     transport,
-    worktrees: repository && { repository, setUpCommands: agreed ? commands : [] },
+    worktrees: repository && {
+      repository,
+      setUpCommands: agreed ? commands : [],
+      pushedBase: transport.pushedBase,
+    },
   };
 }
 

@@ -14,6 +14,7 @@ const OPENERS: Record<Options["transport"], Opener> = {
   print: async (router) => withDefaultModelKept(router, printTransport(await requireAgent(router.config))),
   acp: async (router) => (await import("./open-acp.ts")).openAcp(router),
   sdk: async (router, _plan, agentArgs) => (await import("./open-sdk.ts")).openSdk(router, agentArgs),
+  cloud: async (...args) => (await import("./open-cloud.ts")).openCloud(...args),
 };
 
 export function refuseUncountableBudget({ transport, budget_usd }: Options): void {

@@ -1,0 +1,76 @@
+import type { Run } from "@cursor/sdk";
+import type { AgentFailure } from "../failure.ts";
+import { billOf, spending } from "../sdk/billing.ts";
+import { failureOf } from "../sdk/errors.ts";
+import { MessageReader } from "../sdk/messages.ts";
+import type { Sdk } from "../sdk/package.ts";
+import type { WorkerRequest } from "../sdk/worker.ts";
+import type { AgentOutcome } from "../transport.ts";
+import { Branches, type CloudSettings } from "./branches.ts";
+import { attachOrSubmit, cloudFailure, type Submission, settle, type Ticket } from "./submission.ts";
+import { detached } from "./transport.ts";
+import { watchRun } from "./watch.ts";
+
+/** One attempt by a cloud agent. Its changes end up in the worktree, as if it had worked there. */
+export async function runCloudAgent(
+  sdk: Sdk,
+  request: WorkerRequest,
+  cloud: CloudSettings,
+): Promise<AgentOutcome> {
+  try {
+    if (!request.publishable) throw new Error("this workspace may hold local edits, so it stays here");
+    const branches = new Branches(request, cloud, request.publishable);
+    const submission = await attachOrSubmit(sdk, request, branches);
+    if ("kind" in submission) return { failure: submission, answer: "" };
+    return await seeThrough(sdk, request, branches, submission);
+  } catch (error) {
+    return { failure: cloudFailure(error), answer: "" };
+  }
+}
+
+async function seeThrough(
+  sdk: Sdk,
+  request: WorkerRequest,
+  branches: Branches,
+  { ticket, run }: Submission,
+): Promise<AgentOutcome> {
+  let edited = false;
+  const reader = new MessageReader((event) => {
+    if (event.type !== "tool-ended") return request.emit(event);
+    // Its paths are those of another machine.
+    edited ||= event.wrote !== undefined;
+    return request.emit({ ...event, wrote: undefined });
+  });
+  let ended: Run;
+  try {
+    ended = await watchRun(sdk, run, reader, request.signal);
+  } catch (error) {
+    return { failure: detached(failureOf(error).message, ticket.cloudAgent), answer: reader.lastMessage };
+  }
+  const answer = await reader.answer(ended.result);
+  const readOnly = request.access === "read-only";
+  const failure =
+    failureOfRun(ended) ?? (readOnly ? undefined : await collect(branches, ticket, ended, edited));
+  const bill = await billOf(sdk.Agent.getUsage(ticket.cloudAgent));
+  await settle(request, ticket);
+  return { failure, answer, links: branches.links(ended), ...spending(run.usage ?? bill?.usage, bill) };
+}
+
+function failureOfRun({ status, error }: Run): AgentFailure | undefined {
+  if (status === "finished") return undefined;
+  if (status === "cancelled") return { kind: "called-off", message: "its agent was cancelled in Cursor" };
+  return cloudFailure(error ?? "the cloud agent failed, and Cursor gave no reason");
+}
+
+/** A fetch that fails throws, and so leaves the finished work for the next attempt to collect. */
+async function collect(
+  branches: Branches,
+  ticket: Ticket,
+  { git }: Run,
+  edited: boolean,
+): Promise<AgentFailure | undefined> {
+  const branch = git?.branches.find((entry) => entry.branch)?.branch;
+  const tip = branch && (await branches.fetch(branch));
+  if (tip) return branches.bringHome(ticket, tip);
+  return edited ? { kind: "unexpected", message: "the agent edited files, but pushed no branch" } : undefined;
+}
