@@ -4,10 +4,11 @@ import type { Question } from "../ollama/client.ts";
 import { sampleText } from "./builtin/sample.ts";
 
 export const SAMPLE_CHARS = 1500;
+export const END_OF_LABEL = ";";
 
 /**
  * The answer is one value with the defaults left out, since most of a warm call goes on writing it.
- * It sits in an object because a small model pads a bare string with whitespace.
+ * It ends in a stop mark, after which a small model would only pad it with whitespace.
  * The schema never reaches the model, so the text spells out the same choices.
  */
 export function labelQuestion(buckets: Bucket[], prompt: string): Question {
@@ -23,14 +24,11 @@ export function labelQuestion(buckets: Bucket[], prompt: string): Question {
       "- max: extremely hard for the bucket. This is rare.",
       'The label is "BUCKET" for normal effort, else "BUCKET high" or "BUCKET max".',
       'Only if someone is waiting for a short answer, end it with fast, as in "BUCKET fast".',
-      'Answer with JSON on one line: {"label":"…"}',
+      `Answer with the label alone, in quotes and ending in a semicolon: "BUCKET${END_OF_LABEL}"`,
     ].join("\n"),
     prompt: `Request${size}:\n${sampleText(prompt, SAMPLE_CHARS)}`,
-    format: {
-      type: "object",
-      properties: { label: { type: "string", enum: [...labelChoices(buckets).keys()] } },
-      required: ["label"],
-    },
+    format: { type: "string", enum: [...labelChoices(buckets).keys()].map((label) => label + END_OF_LABEL) },
+    stop: END_OF_LABEL,
     // The schema ends the answer. This only stops a model that pads it without end.
     maxTokens: 400,
   };

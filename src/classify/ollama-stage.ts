@@ -7,7 +7,7 @@ import type { Endpoint } from "../ollama/endpoint.ts";
 import { redactedHead } from "../system/redact.ts";
 import { oneLine } from "../system/terminal-text.ts";
 import type { Classification } from "./classification.ts";
-import { labelChoices, labelQuestion, SAMPLE_CHARS } from "./label-question.ts";
+import { END_OF_LABEL, labelChoices, labelQuestion, SAMPLE_CHARS } from "./label-question.ts";
 
 const fieldsSchema = z.object({
   bucket: z.string(),
@@ -22,8 +22,7 @@ export async function labelByOllama(
 ): Promise<Reply<Classification>> {
   const reply = await generate(endpoint, labelQuestion(buckets, prompt));
   if (!reply.ok) return reply;
-  const answer = objectInAnswer(reply.value);
-  const labels = readLabel(buckets, answer?.label) ?? readFields(buckets, answer);
+  const labels = readLabel(buckets, reply.value) ?? readFields(buckets, objectInAnswer(reply.value));
   if (!labels) {
     return {
       ok: false,
@@ -39,10 +38,13 @@ export async function labelByOllama(
 }
 
 /** A server that ignores the schema lets the model choose the case, and spell out `normal`. */
-function readLabel(buckets: Bucket[], label: unknown): Labels | undefined {
-  if (typeof label !== "string") return undefined;
+function readLabel(buckets: Bucket[], answer: string): Labels | undefined {
   const choices = new Map([...labelChoices(buckets)].map(([text, labels]) => [text.toLowerCase(), labels]));
-  const said = label.trim().toLowerCase();
+  const said =
+    answer
+      .split(END_OF_LABEL)[0]
+      ?.replace(/^[\s"`]+|[\s"`]+$/g, "")
+      .toLowerCase() ?? "";
   return choices.get(said) ?? choices.get(said.replaceAll(" normal", ""));
 }
 

@@ -12,6 +12,8 @@ export interface Question {
   /** Plain JSON Schema only: patterns and tuples crash the server. */
   format: object;
   maxTokens: number;
+  /** Ends the answer, and is left out of it. */
+  stop?: string;
 }
 
 export interface OllamaFailure {
@@ -38,7 +40,12 @@ export async function generate(endpoint: Endpoint, question: Question): Promise<
     // Otherwise an overflow silently drops the instructions.
     truncate: false,
     keep_alive: endpoint.keepAlive,
-    options: { temperature: 0, num_ctx: CONTEXT_TOKENS, num_predict: question.maxTokens },
+    options: {
+      temperature: 0,
+      num_ctx: CONTEXT_TOKENS,
+      num_predict: question.maxTokens,
+      stop: question.stop === undefined ? undefined : [question.stop],
+    },
   };
   const reply = await call(endpoint, (ollama) => ollama.generate(request));
   if (!reply.ok) return reply;

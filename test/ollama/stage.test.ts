@@ -33,10 +33,11 @@ test("the request has a schema, limits, the buckets in words, and a clipped prom
   });
   expect(request.options.num_predict).toBeGreaterThan(0);
   const endings = ["", " fast", " high", " high fast", " max", " max fast"];
-  expect(request.format.properties.label).toEqual({
+  expect(request.format).toEqual({
     type: "string",
-    enum: ["edits", "hard"].flatMap((bucket) => endings.map((ending) => bucket + ending)),
+    enum: ["edits", "hard"].flatMap((bucket) => endings.map((ending) => `${bucket}${ending};`)),
   });
+  expect(request.options.stop).toEqual([";"]);
   expect(request.system).toContain("edits: Tiny changes to one file.");
   expect(request.prompt).toMatch(/fix this:.{100,2000}the end$/s);
   expect(box.agent.calls[0]).toMatchObject({ prompt, model: "mid-1" });
@@ -49,7 +50,7 @@ test.for([
   ["hard max fast", "hard", "fast", "max"],
   [" Hard normal FAST", "hard", "fast", "normal"],
 ])("the label %j is read", async ([label, bucket, latency, effort]) => {
-  const { box } = await setUp(() => answer({ label }));
+  const { box } = await setUp(() => answer(`"${label}`));
   expect(await box.route(PROMPT)).toMatchObject({ bucket, latency, effort, source: "ollama" });
 });
 
@@ -114,7 +115,7 @@ test.for([
   ["half a body", (_, response) => void response.write('{"resp', () => response.destroy()), "failed"],
   ["prose", () => answer("I think it is an edit."), "qwen2.5:latest does not honour the schema"],
   ["an unknown bucket", () => answer({ ...LABELS, bucket: "invented" }), "does not honour the schema"],
-  ["an unknown label", () => answer({ label: "invented high" }), "does not honour the schema"],
+  ["an unknown label", () => answer('"invented high'), "does not honour the schema"],
   ["an empty object", () => answer({}), "does not honour the schema"],
   ["a cut-off answer", () => ({ ...answer(LABELS), done_reason: "length" }), "cut off"],
   ["an unfinished answer", () => ({ response: JSON.stringify(LABELS), done: false }), "cut off"],
