@@ -1,9 +1,10 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { webUrl } from "../../src/agent/cloud/remote.ts";
+import { quote } from "../../src/system/shell.ts";
 import { installSdk } from "../support/install-sdk.ts";
 import { repository, resultOf, resume, runPlan, startPlan, task } from "../support/plans.ts";
-import { POSIX, sandbox } from "../support/sandbox.ts";
+import { commandPath, POSIX, sandbox } from "../support/sandbox.ts";
 import { transportContract } from "./contract.ts";
 
 const CLOUD = ["--transport", "cloud"];
@@ -38,6 +39,18 @@ describe.runIf(POSIX)("the cloud", () => {
     git("commit", "--quiet", "--allow-empty", "-m", "mine");
     expect(await runPlan(box, [task("a")], PUSHING)).toMatchObject(refused("git push -u origin topic"));
     expect([box.exists(".cursor-auto-plan"), sdk.calls("create")]).toEqual([false, []]);
+  });
+
+  test.runIf(process.platform === "linux").for([
+    ["y", 0, 2],
+    ["n", 2, 0],
+  ])("on a terminal, %s answers whether to push", async ([answer, exitCode, agents]) => {
+    const { box } = await setUp();
+    const plan = box.write("../plan.json", { tasks: [task("a"), task("b", ["a"])] });
+    const args = [process.execPath, commandPath("cursor-auto-plan"), "--exec", "--plan-file", plan, ...CLOUD];
+    const terminal = box.exec("script", ["-qec", args.map(quote).join(" "), "/dev/null"], { stdin: "pipe" });
+    terminal.stdout.on("data", (text) => `${text}`.includes("[y/N]") && terminal.stdin.write(`${answer}\n`));
+    expect([(await terminal).exitCode, box.agent.calls.length]).toEqual([exitCode, agents]);
   });
 
   test("independent tasks need no push, and the summary has their links and cost", async () => {
