@@ -1,3 +1,4 @@
+import { sep } from "node:path";
 import type { Access, AgentEvent, AgentOutcome } from "../agent/transport.ts";
 import { findRole } from "../plan/check-draft.ts";
 import { forbiddenMatcher } from "../plan/gates.ts";
@@ -72,7 +73,10 @@ export async function agentTurn(
     else limits.abort(`idle for ${idle_timeout_sec} s; raise --idle-timeout`);
   }, timerDelay(idle_timeout_sec));
 
-  const emit = (event: AgentEvent): Promise<void> | undefined => {
+  const emit = (reported: AgentEvent): Promise<void> | undefined => {
+    // Agents name files in full, and a worktree's path alone would fill the line.
+    const event =
+      "action" in reported ? { ...reported, action: reported.action.replaceAll(cwd + sep, "") } : reported;
     idle.refresh();
     if (event.type === "pulse") return undefined;
     if (event.type === "handle")

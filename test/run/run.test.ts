@@ -36,6 +36,7 @@ test("an agent gets its role, the request, a bounded hand-off and its task byte 
     /^--model \S+ --mode ask --trust --output-format stream-json --add-dir x --print$/,
   );
   expect(second.env).toMatchObject({ CURSOR_AUTO_RUN: run.run_id, CURSOR_AUTO_TASK: "b" });
+  expect(run.stderr).toContain("[a] > edit design.md\n");
   expect(run.stderr.match(/CAP_YOLO/g)).toHaveLength(1);
 });
 
