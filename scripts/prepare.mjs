@@ -1,34 +1,37 @@
-// npm runs this without the development packages when it installs a clone or a git URL globally.
+// Builds the package. The rest makes `npm install --global` work from a clone or a git URL, where
+// npm leaves the development packages out.
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, realpathSync, unlinkSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 
+const { env } = process;
 const root = resolve(import.meta.dirname, "..");
+const globalFromGit = env.npm_config_global === "true" && basename(root).startsWith("git-clone");
+
+// npm first runs this twice at once, from an install within the install, and then again to pack.
+if (globalFromGit && env._PACOTE_NO_PREPARE_) process.exit(0);
+
 if (!existsSync(join(root, "node_modules", "esbuild"))) {
-  const local = ["--global=false", "--location=project", `--prefix=${root}`];
-  execFileSync(
-    process.execPath,
-    [process.env.npm_execpath, "ci", "--include=dev", "--ignore-scripts", ...local],
-    {
-      stdio: ["ignore", "ignore", "inherit"],
-    },
-  );
+  const local = [
+    "--include=dev",
+    "--ignore-scripts",
+    "--global=false",
+    "--location=project",
+    `--prefix=${root}`,
+  ];
+  execFileSync(process.execPath, [env.npm_execpath, "ci", ...local], {
+    stdio: ["ignore", "ignore", "inherit"],
+  });
 }
 await import("./build.mjs");
 
-// For a git URL, npm then links its temporary clone into the global folder, and unpacks through that link.
-const {
-  npm_config_global,
-  npm_config_global_prefix,
-  npm_package_name,
-  _PACOTE_NO_PREPARE_: fromGit,
-} = process.env;
-if (fromGit && npm_config_global === "true") {
+// That inner install has linked the temporary clone into the global folder, and npm would unpack through the link.
+if (globalFromGit) {
   const link = join(
-    npm_config_global_prefix,
+    env.npm_config_global_prefix,
     process.platform === "win32" ? "" : "lib",
     "node_modules",
-    npm_package_name,
+    env.npm_package_name,
   );
   if (existsSync(link) && realpathSync(link) === realpathSync(root)) {
     unlinkSync(link);
