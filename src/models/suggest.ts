@@ -8,7 +8,9 @@ export interface Scored extends Benchmark {
 
 /** The models that can be picked and have published figures. */
 export function scoredModels(market: Market): Scored[] {
-  return Object.keys(market.catalogue).flatMap((id) => {
+  // Of ids with the same figures, the one that is on a ladder comes first, and so wins a tie.
+  const laddered = market.ladders.buckets.flatMap(({ ladder, fastLadder }) => [...ladder, ...fastLadder]);
+  return [...new Set([...laddered, ...Object.keys(market.catalogue)])].flatMap((id) => {
     const { score, usd, tokens, vendor } = figuresOf(market.figures, id);
     return score && usd && tokens && !obstacle(market, id) ? [{ id, score, usd, tokens, vendor }] : [];
   });

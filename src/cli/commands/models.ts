@@ -1,4 +1,4 @@
-import { Document, isMap, visit } from "yaml";
+import { Document } from "yaml";
 import { usualTier } from "../../classify/builtin-stage.ts";
 import type { Invocation } from "../../config/locations.ts";
 import { isPackaged } from "../../config/sources.ts";
@@ -121,7 +121,6 @@ function suggest(market: Market, { json }: ModelsOptions): void {
     return;
   }
   const document = new Document(file);
-  visit(document, { Seq: (_, list) => void Object.assign(list, { flow: !isMap(list.items[0]) }) });
   document.commentBefore =
     " Proposed from figures.yaml and your catalogue. Save it as models.yaml to use it.";
   if (noFigures.length > 0)
