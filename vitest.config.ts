@@ -1,4 +1,9 @@
+import { existsSync } from "node:fs";
 import { defineConfig } from "vitest/config";
+
+if (!existsSync(new URL("../shared/data", import.meta.url))) {
+  console.warn("Skipped: the checks against captures and real prompts, since ../shared/data is not there.");
+}
 
 export default defineConfig({
   // The limits only catch a hang: no test measures time.
