@@ -39,7 +39,11 @@ export class WorktreeStore {
     );
     const gitDir = resolve(path, readFileSync(join(path, ".git"), "utf8").replace(/^gitdir: |\s+$/g, ""));
     const checkout = this.#checkoutAt(path, gitDir);
-    await checkout.git.run(["read-tree", "--reset", "-u", commit]);
+    await checkout.git.run(["read-tree", "--reset", "-u", commit]).catch(async (error) => {
+      // Half a checkout holds no work, and may be what has filled the disk.
+      await this.remove(checkout);
+      throw error;
+    });
     return checkout;
   }
 

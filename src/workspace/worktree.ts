@@ -2,6 +2,7 @@ import { mkdirSync } from "node:fs";
 import { join, posix, resolve } from "node:path";
 import type { Failure, Heads } from "../schedule/events.ts";
 import type { Git } from "../system/git.ts";
+import { errorMessage } from "../system/problem.ts";
 import { changedFiles, stampFiles } from "../system/project-files.ts";
 import { listSome } from "../system/terminal-text.ts";
 import { statIfPresent } from "../system/text-file.ts";
@@ -43,6 +44,7 @@ export async function openWorktree(plan: WorktreePlan, request: WorkspaceRequest
     statIfPresent(join(store.repository.commonDir, "logs/refs/stash"))?.size;
   const stashesBefore = stashes();
   const publishable = plan.mayBePushed ? new PublishableWork(start, ready ?? start) : undefined;
+  const keptBecause = (cause: string): string => `${cause}; the work is kept in ${git.cwd}`;
   let commit = start;
   let saved = false;
   let agentsOwn: Set<string> | undefined;
@@ -79,7 +81,7 @@ export async function openWorktree(plan: WorktreePlan, request: WorkspaceRequest
       const cause = leftOut ?? `a snapshot cannot hold changes inside the submodule ${listSome(nested)}`;
       return {
         files: [...new Set([...made, ...forbidden])].map(local),
-        obstacle: saved ? undefined : `${cause}; the work is kept in ${git.cwd}`,
+        obstacle: saved ? undefined : keptBecause(cause),
         ref: made.length > 0 ? ref : undefined,
         remark:
           stashes() === stashesBefore
@@ -92,7 +94,11 @@ export async function openWorktree(plan: WorktreePlan, request: WorkspaceRequest
   return {
     cwd: resolve(git.cwd, prefix),
     publishable: publishable && start,
-    changes,
+    changes: (reported) =>
+      changes(reported).catch((error) => {
+        saved = false;
+        throw new Error(keptBecause(errorMessage(error)));
+      }),
     merge: (record) => plan.merge(commit, record),
     close: async () => (saved ? store.remove(checkout) : undefined),
   };

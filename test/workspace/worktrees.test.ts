@@ -213,6 +213,16 @@ describe.runIf(POSIX)("worktrees", () => {
     expect(box.agent.calls.map(({ cwd }) => cwd)).toEqual([box.cwd]);
   });
 
+  test("a run is refused in the middle of a rebase", async () => {
+    const { box, git } = await setUp();
+    git("-c", "sequence.editor=echo break >>", "rebase", "--interactive", "--root");
+    expect(await runPlan(box, [task("b"), task("c")])).toMatchObject({
+      exitCode: 2,
+      stderr: expect.stringContaining("middle of a rebase"),
+    });
+    expect(box.agent.calls).toEqual([]);
+  });
+
   test("a repository with no commit works, and an agent that deletes .git cannot reach the user's", async () => {
     const box = await sandbox();
     await box.exec("git", ["init"]);
