@@ -71,7 +71,7 @@ export const serverUrl: ValueKind<string> = {
   placeholder: "url",
   json: { type: "string" },
   parse(value) {
-    const given = value.replace(/^["']|["']$/g, "");
+    const given = value.replace(/^["']|["']$/g, "").trim();
     const hasScheme = given.includes("://");
     const address = given.startsWith("::")
       ? `[${given}]`

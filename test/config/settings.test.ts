@@ -1,9 +1,11 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { resolveOptions } from "../../src/config/options.ts";
 import { compilePattern } from "../../src/config/python-pattern.ts";
 import { serverUrl } from "../../src/config/values.ts";
 import { SMALL_MODELS, useSmallModels } from "../support/models.ts";
+import { runPlan, task } from "../support/plans.ts";
 import { sandbox } from "../support/sandbox.ts";
 
 const oneModel = (id) => `buckets:\n  - name: all\n    ladder: [${id}]\n`;
@@ -62,6 +64,16 @@ test.for([
   box.write(box.own("models.yaml"), content);
   const { stdout } = await box.auto(["validate", "--json"]);
   expect(JSON.parse(stdout)).toMatchObject({ ok: true, buckets: 2, ladder_entries: 6 });
+});
+
+test.for(["|", "|-", ">-"])("a role is read with a BOM, and its preamble after %s", async (style) => {
+  const box = await sandbox();
+  box.write(
+    box.own("agents/file.yaml"),
+    `\uFEFFname: poet\nsystem_prompt: ${style}\n  Rhyme | scan # always\n`,
+  );
+  await runPlan(box, [task("a", [], { role: "poet" })]);
+  expect(box.agent.calls[0].prompt).toMatch(/^Rhyme \| scan # always\n+---\n/);
 });
 
 describe("validate", () => {
@@ -155,6 +167,8 @@ test.for([
   ["0.0.0.0", "http://127.0.0.1:11434"],
   [":1234", "http://127.0.0.1:1234"],
   ["name", "http://name:11434"],
+  ["name:1234 ", "http://name:1234"],
+  ['"name:1234 "', "http://name:1234"],
   ["name:80", "http://name"],
   ["::1", "http://[::1]:11434"],
   ['"https://name/llm/v1/"', "https://name/llm"],
@@ -162,4 +176,14 @@ test.for([
   ["ftp://name", undefined],
 ])("the Ollama address %j is %j", ([given, url]) => {
   expect(serverUrl.parse(given)).toBe(url);
+});
+
+test("OLLAMA_HOST gives the address, and a malformed variable is named and passed over", () => {
+  const env = { ROUTER_OLLAMA_URL: "not a url", OLLAMA_HOST: "0.0.0.0:1234 " };
+  expect(resolveOptions({ env, flags: {} }, [])).toMatchObject({
+    options: { ollama_url: "http://127.0.0.1:1234" },
+    problems: [
+      { source: "ROUTER_OLLAMA_URL", message: expect.stringMatching(/^must be .*, not "not a url"$/) },
+    ],
+  });
 });
