@@ -37,6 +37,26 @@ test("a refresh keeps a handmade catalogue aside, and never stores an empty one"
   expect([box.read(`${file}.bak`), (await box.auto(["validate"])).exitCode]).toEqual(["mine\tMine\n", 0]);
 });
 
+test("models are listed in an untrusted folder, with no prompt run", async () => {
+  const box = await sandbox({ FAKE_AGENT_UNTRUSTED: "1" });
+  box.env.FAKE_AGENT_CATALOGUE = box.write("listed.tsv", "auto\tAuto\nnew-1\tNew\n");
+  expect((await json(box.auto(["models", "--refresh", "--json"]))).map(({ id }) => id).sort()).toEqual([
+    "auto",
+    "new-1",
+  ]);
+  expect([box.agent.calls, box.exists(`${box.home}/.cursor`)]).toEqual([[], false]);
+});
+
+test("the agent's listing, saved as it is, serves as the catalogue", async () => {
+  const box = await sandbox();
+  box.write(box.own("cursor-models.tsv"), (await box.wrapper(["--list-models"])).stdout);
+  expect(await box.auto(["validate"])).toMatchObject({
+    exitCode: 0,
+    stdout: expect.stringContaining("catalogue=270 ids"),
+  });
+  expect(tier((await box.route(HARD_PROMPT)).model)).toBe(2);
+});
+
 test("only a refreshed catalogue is renewed, after a week and once a day", async () => {
   const box = await sandbox();
   const [file, tried] = [box.own("cursor-models.tsv"), box.own(".cache/catalogue-renewal")];

@@ -93,6 +93,11 @@ test("more effort never gives a weaker model, on any ladder and with any blocks"
   fc.assert(property, { seed: 1, numRuns: 300 });
 });
 
+test("any listed model is picked from a ladder of its own, unless it keeps data", () => {
+  const passedOver = IDS.filter((id) => pickAt(withLadder([id]), "normal") !== id);
+  expect(passedOver).toEqual(IDS.filter((id) => MARKET.catalogue[id].includes("NO ZDR")));
+});
+
 test("models with no figures go by their place on the ladder", () => {
   const market = withLadder(["small", "mid", "big"], {});
   expect(EFFORTS.map((effort) => pickAt(market, effort))).toEqual(["small", "mid", "big"]);

@@ -8,7 +8,7 @@ describe.runIf(HAS_OLLAMA)("the real Ollama server", () => {
   const server = realOllama();
   const loads = () => server.log.match(/msg="starting runner".*--model/g)?.length;
 
-  test("is warmed by a first prompt, labels a later one, and loads the model once", async () => {
+  test("is warmed by a first prompt, labels later ones, plans and judges, and loads the model once", async () => {
     const box = await sandbox(server.env);
     useSmallModels(box);
     expect(await box.route("first")).toMatchObject({
@@ -20,6 +20,18 @@ describe.runIf(HAS_OLLAMA)("the real Ollama server", () => {
       .toHaveLength(1);
     expect((await box.route("second")).source).toBe("ollama");
     expect((await box.route("a long one ".repeat(20_000))).source).toBe("ollama");
+    const env = {
+      ROUTER_PLANNER_MODEL: "tiny",
+      ROUTER_PLANNER_TIMEOUT_SEC: "150",
+      ROUTER_JUDGE_MODEL: "tiny",
+      ROUTER_JUDGE_TIMEOUT_SEC: "150",
+    };
+    await box.plan(["-p", "add a flag"], { env });
+    const [{ problems }] = box.readLines(box.own("plan.log"));
+    expect(problems.filter((problem) => problem.includes("Ollama"))).toEqual([]);
+    const input = JSON.stringify({ prompt: "second", picked: "small-1", parsed: { bucket: "edits" } });
+    await box.auto(["route", "--judge-one"], { input, env });
+    expect(box.readLines(box.own("judge.log"))).toMatchObject([{ err: null }]);
     expect(loads()).toBe(1);
   });
 

@@ -204,6 +204,7 @@ test("the printed plan has waves, roles, models, a cost and warnings; the graph 
 test.for([
   [["--exec", "--dryrun", "-p", "x"], "Did you mean --dry-run?"],
   [["--exec", "--model", "gpt-5.2", "-p", "x"], "unknown option '--model'"],
+  [["--exec", "--workspace", "x", "-p", "x"], "unknown option '--workspace'"],
   [["--exec", "--max-parallel", "0", "-p", "x"], "a whole number from 1"],
   [["--exec", "--max-parallel=abc", "-p", "x"], "a whole number from 1"],
   [["--exec", "do", "it"], 'unexpected argument "do"'],

@@ -40,6 +40,74 @@ test("an agent gets its role, the request, a bounded hand-off and its task byte 
   expect(run.stderr.match(/CAP_YOLO/g)).toHaveLength(1);
 });
 
+test("a long role and many hand-offs reach the agent on stdin, with the hand-offs capped", async () => {
+  const box = await sandbox();
+  const preamble = "Be careful. ".repeat(12_000).trim();
+  box.write(box.own("agents/wordy.yaml"), `system_prompt: ${preamble}\n`);
+  box.agent.script(({ task: id }) => [{ finish: `answer of ${id} ${"x".repeat(40_000)}` }]);
+  const ids = [..."abcde"];
+  const run = await runPlan(box, [...ids.map((id) => task(id)), task("last", ids, { role: "wordy" })]);
+  const { prompt, args } = box.agent.calls.at(-1);
+  expect([run.status, prompt.startsWith(preamble)]).toEqual(["ok", true]);
+  expect(prompt.match(/answer of \w/g)).toEqual(ids.map((id) => `answer of ${id}`));
+  expect(prompt.length - preamble.length).toBeLessThan(25_000);
+  expect(args.join(" ").length).toBeLessThan(200);
+});
+
+test.for(["ollama", "agent"])(
+  "a megabyte of piped request is run whole, with a warning, when the %s planner fails",
+  async (planner) => {
+    const box = await sandbox();
+    const input = `implement this spec\n${"a line of the spec\n".repeat(56_000)}the end`;
+    const run = await resultOf(box.plan(["--exec", "--json", "--planner", planner], { input }));
+    expect([run.exitCode, box.agent.calls.at(-1).task]).toEqual([0, "t1"]);
+    expect(run.stderr).toContain("the whole request is a single task");
+    for (const { prompt, args } of box.agent.calls) {
+      expect([prompt.includes(input), args.join(" ").length < 200]).toEqual([true, true]);
+    }
+  },
+);
+
+test("output with no final newline is kept apart from the line that ends the task", async () => {
+  const box = await sandbox();
+  box.agent.script(() => [{ stdout: "half a line" }, { exit: 3 }]);
+  const { stdout, stderr } = await box.plan([
+    "--exec",
+    "--plan-file",
+    box.write("../plan.json", { tasks: [task("a")] }),
+  ]);
+  expect([stdout, stderr]).toEqual(["[a] half a line", expect.stringMatching(/^\[a\] FAILED \(exit=3\)/m)]);
+  const log = box.read(runFile({ run_id: /run_id=(\S+)/.exec(stderr)[1] }, "a.log"));
+  expect(log).toMatch(/^half a line\n.*^=== exit=3 at \S+\n$/ms);
+});
+
+test("a race on the agent's own settings is tried again on the same model, and not held against it", async () => {
+  const box = await sandbox();
+  box.agent.script(() => (box.agent.calls.length === 1 ? [{ fail: "configRace" }] : []));
+  const run = await runPlan(
+    box,
+    [..."abcd"].map((id) => task(id)),
+  );
+  expect([run.status, box.agent.calls.length]).toEqual(["ok", 5]);
+  expect(new Set(box.agent.calls.map(({ model }) => model)).size).toBe(1);
+  expect(box.exists(box.own("health.json"))).toBe(false);
+});
+
+test("of two resumes at once, one owns the run and the other is refused", async () => {
+  const box = await sandbox();
+  box.agent.script(() => [{ exit: 1 }]);
+  await runPlan(box, [task("a")]);
+  box.agent.hold();
+  const resumes = [resume(box), resume(box)];
+  expect(await Promise.race(resumes)).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining("still going"),
+  });
+  await (await box.agent.next()).finish();
+  const owner = (await Promise.all(resumes)).find(({ exitCode }) => exitCode === 0);
+  expect([owner.task.a.attempts, box.agent.calls.length]).toEqual([2, 2]);
+});
+
 test("the result counts tokens at published prices, and an unknown cost is null", async () => {
   const box = await sandbox();
   const pinned = (model) => ({ model, pin: true });

@@ -57,6 +57,19 @@ describe.runIf(POSIX)("finding the agent", () => {
   });
 });
 
+test.runIf(POSIX).for([
+  ["cursor-auto-router", ["-p", "add a retry to the client"], "done"],
+  ["cursor-auto-plan", ["--exec", "-p", "add a retry to the client"], "[t1] done"],
+  ["cursor-auto", ["validate"], "6 roles"],
+])("%s works through a chain of links on PATH", async ([name, args, output]) => {
+  const { box, link } = await bareMachine();
+  link(link(commandPath(name), "elsewhere/link"), `first/${name}`);
+  expect(await box.exec(name, args, { env: { CURSOR_AGENT_BIN: FAKE_AGENT } })).toMatchObject({
+    exitCode: 0,
+    stdout: expect.stringContaining(output),
+  });
+});
+
 test("a CURSOR_AGENT_BIN that names nothing is exit 127", async () => {
   const box = await sandbox({ CURSOR_AGENT_BIN: "./nowhere" });
   expect(await box.wrapper(["-p", "hi"])).toMatchObject({
@@ -81,6 +94,30 @@ describe("a Windows .cmd shim is traced to its script, so no shell sees the prom
     expect([...executablesNamed("cursor-agent", { Path: box.cwd }, [], "win32")]).toEqual([shim]);
     expect(programAt(shim, "win32")).toEqual({ path: shim, file: node, leadingArgs: [script] });
   });
+
+  test.runIf(POSIX)(
+    "so a prompt arrives byte for byte, and a long one stays off the command line",
+    async () => {
+      const { box, link, script } = await bareMachine();
+      script("first/cursor-agent.cmd", 'exit 9\n"%_prog%" "%dp0%\\agent.mjs" %*');
+      link(FAKE_AGENT, "first/agent.mjs");
+      const asWindows = 'Object.defineProperty(process, "platform", { value: "win32" });';
+      const node = [
+        "--require",
+        box.write("../windows.cjs", asWindows),
+        commandPath("cursor-auto-router"),
+        "-p",
+      ];
+      const env = { CURSOR_AGENT_BIN: "cursor-agent" };
+      const [odd, long] = ['build with "-X main.v=1"\n& echo %PATH%', "fix this. ".repeat(4000)];
+      await box.exec(process.execPath, [...node, odd], { env });
+      await box.exec(process.execPath, node, { env, input: long });
+      expect(box.agent.calls.map(({ prompt, args }) => [prompt, args.slice(2)])).toEqual([
+        [odd, ["-p", odd]],
+        [long, ["-p"]],
+      ]);
+    },
+  );
 
   test("as npm writes it, and otherwise not at all", async () => {
     const box = await sandbox();

@@ -128,6 +128,13 @@ test.for([
   expect([stdout, args]).toEqual(["done", ["--model", model, "-p", "hello"]]);
 });
 
+test("the id that was passed is recorded, though the agent reports a display name", async () => {
+  const box = await sandbox({ ROUTER_ALLOW: "composer-2.5" });
+  const { stdout, stderr } = await box.wrapper(["-p", "--output-format", "stream-json", "hello"]);
+  expect([JSON.parse(stdout.split("\n")[0]).model, stderr]).toEqual(["Composer 2.5", ""]);
+  expect(box.readLines(box.own("usage.log"))).toMatchObject([{ model: "composer-2.5" }]);
+});
+
 test("--validate and --score are the subcommands, and start no agent", async () => {
   const box = await sandbox();
   expect((await box.wrapper(["--validate"])).stdout).toContain("ok: ");
