@@ -1,6 +1,7 @@
 import { EFFORTS, LATENCIES, type Labels, toEffort, toLatency } from "../models/labels.ts";
 import { type Bucket, findBucket, unknownBucket } from "../models/ladder.ts";
-import { isObject, type JsonObject, lineOfKey, readJsonFile } from "../system/json.ts";
+import { readVersionedJson } from "../system/format-version.ts";
+import { isObject, type JsonObject, lineOfKey, unknownKeys } from "../system/json.ts";
 import { InputError, type Problem } from "../system/problem.ts";
 import { matchName } from "../system/suggest.ts";
 import { statIfPresent } from "../system/text-file.ts";
@@ -11,6 +12,8 @@ import { endsAgree, originalSignature, readSignature, signatureOf, traceOf } fro
 export const EXAMPLE_CHARS = 120;
 /** Finding a problem's line reads the file again, so only the first few get one. */
 const PROBLEMS_LOCATED = 5;
+const FILE_KEYS = ["version", "generated", "min_agree", "entries", "$schema"];
+const ENTRY_KEYS = "bucket latency effort support score total_votes examples whole updated".split(" ");
 
 export interface Override {
   labels: Labels;
@@ -29,7 +32,7 @@ export interface Memory {
 
 /** Parsed by hand, since zod would double the wrapper's start-up time. */
 export function readMemory(file: string, buckets: Bucket[]): Memory {
-  const stored = readJsonFile(file) ?? {};
+  const stored = readVersionedJson(file) ?? {};
   const entries = stored.entries ?? {};
   if (!isObject(entries)) {
     const message =
@@ -38,13 +41,17 @@ export function readMemory(file: string, buckets: Bucket[]): Memory {
   }
   const overrides = new Map<string, Override>();
   const problems: Problem[] = [];
+  const report = (keys: string[], message: string): void => {
+    const line = problems.length < PROBLEMS_LOCATED ? lineOfKey(file, ...keys) : undefined;
+    problems.push({ source: file, line, message });
+  };
+  for (const [key, message] of unknownKeys(stored, FILE_KEYS)) report([key], message);
   for (const [signature, entry] of Object.entries(entries)) {
+    for (const [key, message] of unknownKeys(isObject(entry) ? entry : {}, ENTRY_KEYS))
+      report([signature, key], message);
     const override = readOverride(entry, buckets);
     if (typeof override === "object") overrides.set(signature, override);
-    else {
-      const line = problems.length < PROBLEMS_LOCATED ? lineOfKey(file, signature) : undefined;
-      problems.push({ source: file, line, message: `"${signature}" is ignored: ${override}` });
-    }
+    else report([signature], `"${signature}" is ignored: ${override}`);
   }
   return { stored: { ...stored, entries }, overrides, problems };
 }

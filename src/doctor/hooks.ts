@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { HOOKS_FILE, RULE_FILE, readHooks } from "../gate/install.ts";
+import { lineOfKey, unknownKeys } from "../system/json.ts";
 import { errorMessage } from "../system/problem.ts";
 import { type Environment, executablesNamed } from "../system/program.ts";
 import { suggest } from "../system/suggest.ts";
@@ -11,16 +12,21 @@ const EVENTS = `sessionStart sessionEnd preToolUse postToolUse postToolUseFailur
   beforeSubmitPrompt preCompact stop afterAgentResponse afterAgentThought workspaceOpen beforeTabFileRead
   afterTabFileEdit`.split(/\s+/);
 
+const FILE_KEYS = ["version", "hooks", "$schema"];
+
 const FIX = "run `cursor-auto doctor --fix`";
 
 /** Never a failure, since a run applies the gates to each task's changes anyway. */
 export function checkHooks(root: string, env: Environment): Finding {
   try {
-    const { hooks, gateCommand } = readHooks(root);
+    const { content, hooks, gateCommand } = readHooks(root);
+    const at = (key: string): string => `${HOOKS_FILE}:${lineOfKey(join(root, HOOKS_FILE), key) ?? 1}`;
+    const [stray] = unknownKeys(content, FILE_KEYS)[0] ?? [];
+    if (stray) return note("hooks", `${at(stray)} has the unknown key "${stray}"`, suggest(stray, FILE_KEYS));
     // https://github.com/receptron/mulmoterminal/issues/2064
     const unknown = Object.keys(hooks).find((event) => !EVENTS.includes(event));
     if (unknown !== undefined) {
-      const detail = `${HOOKS_FILE} has the unknown event "${unknown}", and one such makes Cursor ignore every hook`;
+      const detail = `${at(unknown)} has the unknown event "${unknown}", and one such makes Cursor ignore every hook`;
       return note("hooks", detail, suggest(unknown, EVENTS));
     }
     if (!gateCommand) return note("hooks", `the gates' hook is not in ${HOOKS_FILE}`, FIX);

@@ -1,7 +1,8 @@
 import { mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { z } from "zod";
-import { type JsonObject, readJsonFile } from "../system/json.ts";
+import { isLater } from "../system/format-version.ts";
+import { type JsonObject, lineOfKey, readJsonFile } from "../system/json.ts";
 import { replaceFile } from "../system/private-file.ts";
 import { InputError } from "../system/problem.ts";
 import { MEBIBYTE, readTextFile, statIfPresent } from "../system/text-file.ts";
@@ -39,8 +40,12 @@ export interface HooksFile {
 export function readHooks(root: string): HooksFile {
   const file = join(root, HOOKS_FILE);
   const content = readJsonFile(file, MEBIBYTE) ?? {};
-  if (!hooksSchema.safeParse(content).success)
-    throw new InputError({ source: file, message: '"hooks" must give each event a list of hooks; mend it' });
+  const [issue] = hooksSchema.safeParse(content).error?.issues ?? [];
+  if (issue) {
+    const line = lineOfKey(file, ...issue.path.slice(0, 2).map(String));
+    const message = '"hooks" must give each event a list of hooks; write it as {"stop": [{"command": "…"}]}';
+    throw new InputError({ source: file, line, message });
+  }
   // The file's own objects, since parsed ones have their keys in another order.
   const hooks = (content.hooks ?? {}) as HooksFile["hooks"];
   const gateCommand = hooks.preToolUse
@@ -54,6 +59,11 @@ export function installGates(root: string): string[] {
   const { content, hooks, gateCommand } = readHooks(root);
   const texts = new Map<string, string>();
   if (!gateCommand) {
+    if (isLater(content.version)) {
+      const source = join(root, HOOKS_FILE);
+      const message = "is of a later version than 1; update cursor-auto-model, or add the hook by hand";
+      throw new InputError({ source, line: lineOfKey(source, "version"), message });
+    }
     const preToolUse = [...(hooks.preToolUse ?? []), HOOK_ENTRY];
     const indent = /^[ \t]+/m.exec(readTextFile(join(root, HOOKS_FILE), MEBIBYTE) ?? "")?.[0] ?? 2;
     const merged = { version: 1, ...content, hooks: { ...hooks, preToolUse } };

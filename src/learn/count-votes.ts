@@ -2,6 +2,7 @@ import type { Override } from "../classify/memory.ts";
 import { originalSignature, readSignature, signatureOf } from "../classify/signature.ts";
 import type { Bucket } from "../models/ladder.ts";
 import { shortDigest } from "../system/digest.ts";
+import type { Problem } from "../system/problem.ts";
 import { Tally } from "./tally.ts";
 import { readVotes, type Vote } from "./votes.ts";
 
@@ -19,6 +20,8 @@ export interface Poll {
 export interface Count {
   lines: number;
   usable: number;
+  /** The first line that is not a record. */
+  damaged?: Problem;
   /** By request, for those that have an override or might get one. */
   tallies: Map<string, Tally>;
 }
@@ -33,7 +36,7 @@ export function requestOf(signature: string): string {
 export async function countVotes(poll: Poll): Promise<Count> {
   const wanted = new Set([...(await findCandidates(poll)), ...[...poll.overrides.keys()].map(requestOf)]);
   const count: Count = { lines: 0, usable: 0, tallies: new Map() };
-  await readVotes(poll.files, poll.buckets, (vote) => {
+  count.damaged = await readVotes(poll.files, poll.buckets, (vote) => {
     count.lines++;
     const subject = vote && subjectOf(vote, poll);
     if (!subject) return;

@@ -25,7 +25,7 @@ export interface Feedback {
 export function giveFeedback(router: Router, opinion: Opinion): Feedback {
   const { routeLog } = router.config.paths;
   const market = openMarket(router);
-  const route = lastRoute(routeLog, market.ladders.defaultBucket);
+  const route = lastRoute(routeLog, market.ladders);
   if (!route)
     throw new InputError({ source: routeLog, message: "holds no route to judge; route a prompt first" });
   const better = betterLabels(market, route.labels, opinion);
@@ -42,7 +42,8 @@ function betterLabels(market: Market, labels: Labels, opinion: Opinion): Labels 
   const { buckets } = market.ladders;
   const name = opinion.bucket ?? labels.bucket;
   const bucket = findBucket(buckets, name)?.name;
-  if (!bucket) throw new InputError({ source: "--bucket", message: unknownBucket(buckets, name) });
+  const source = opinion.bucket ? "--bucket" : "the last route";
+  if (!bucket) throw new InputError({ source, message: unknownBucket(buckets, name) });
   if (bucket !== labels.bucket) return { bucket, latency: "normal", effort: opinion.effort ?? "normal" };
   if (opinion.effort && opinion.effort !== labels.effort) return { ...labels, effort: opinion.effort };
   if (opinion.verdict === "ok") return undefined;

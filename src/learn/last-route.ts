@@ -1,9 +1,12 @@
-import { closeSync, openSync, readSync } from "node:fs";
 import { z } from "zod";
 import { PROMPT_HEAD_CHARS } from "../classify/signature.ts";
 import { toEffort, toLatency } from "../models/labels.ts";
-import { parseObject } from "../system/json.ts";
+import { findBucket, type Ladders } from "../models/ladder.ts";
+import { readTail } from "../system/file-ends.ts";
+import { FROM_LATER_RELEASE } from "../system/format-version.ts";
 import { logArchives } from "../system/log-file.ts";
+import { recordIn } from "../system/log-record.ts";
+import { InputError } from "../system/problem.ts";
 import { redactedHead } from "../system/redact.ts";
 import { statIfPresent } from "../system/text-file.ts";
 import type { JudgedRoute } from "./judge-log.ts";
@@ -11,7 +14,7 @@ import type { JudgedRoute } from "./judge-log.ts";
 const TAIL_BYTES = 256 * 1024;
 
 const routeLine = z.object({
-  picked: z.string(),
+  picked: z.string().trim(),
   prompt_head: z.string(),
   prompt_end: z.string().optional(),
   parsed: z
@@ -22,10 +25,14 @@ const routeLine = z.object({
 });
 
 /** The last route in the log. A line that is cut short, or is no route, is passed over. */
-export function lastRoute(log: string, defaultBucket: string): JudgedRoute | undefined {
+export function lastRoute(log: string, { buckets, defaultBucket }: Ladders): JudgedRoute | undefined {
   for (const file of [log, ...logArchives(log).slice(-1)]) {
     for (const text of tailOf(file).split("\n").reverse()) {
-      const line = routeLine.safeParse(parseObject(text)).data;
+      const record = recordIn({ text });
+      // Passing over it would pin the verdict on an earlier route.
+      if (record === FROM_LATER_RELEASE)
+        throw new InputError({ source: file, message: `the last route ${record}` });
+      const line = routeLine.safeParse(record).data;
       // A resumed chat's model was picked for an earlier prompt, so that is the one to judge.
       if (!line || line.source === "pinned") continue;
       const { bucket = defaultBucket, latency, effort } = line.parsed ?? {};
@@ -36,7 +43,11 @@ export function lastRoute(log: string, defaultBucket: string): JudgedRoute | und
           prompt_end: line.prompt_end,
         },
         model: line.picked,
-        labels: { bucket, latency: toLatency(latency), effort: toEffort(effort) },
+        labels: {
+          bucket: findBucket(buckets, bucket)?.name ?? bucket,
+          latency: toLatency(latency),
+          effort: toEffort(effort),
+        },
         memory: line.memory ?? undefined,
       };
     }
@@ -45,13 +56,5 @@ export function lastRoute(log: string, defaultBucket: string): JudgedRoute | und
 }
 
 function tailOf(file: string): string {
-  const stats = statIfPresent(file);
-  if (!stats?.isFile()) return "";
-  const tail = Buffer.alloc(Math.min(stats.size, TAIL_BYTES));
-  const descriptor = openSync(file, "r");
-  try {
-    return tail.toString("utf8", 0, readSync(descriptor, tail, 0, tail.length, stats.size - tail.length));
-  } finally {
-    closeSync(descriptor);
-  }
+  return statIfPresent(file)?.isFile() ? readTail(file, TAIL_BYTES).text : "";
 }

@@ -35,12 +35,13 @@ export async function learnFromLog({ config, warn }: Router): Promise<Lesson> {
   }
   const before = readMemory(file, buckets);
   warnOfProblems(before.problems, warn);
-  const { lines, usable, tallies } = await countVotes({
+  const { lines, usable, damaged, tallies } = await countVotes({
     files,
     buckets,
     overrides: before.overrides,
     minAgree,
   });
+  if (damaged) warnOfProblems([damaged], warn);
 
   const save = (): Changes => {
     // Read again, since a long log leaves time for an edit.

@@ -4,9 +4,10 @@ import { tierAskedBy } from "../classify/kinds.ts";
 import { PROMPT_HEAD_CHARS, type PromptTrace } from "../classify/signature.ts";
 import { EFFORTS, type Effort, type Labels, shiftEffort, toEffort, toLatency } from "../models/labels.ts";
 import { type Bucket, findBucket } from "../models/ladder.ts";
-import { parseObject } from "../system/json.ts";
+import type { JsonObject } from "../system/json.ts";
 import { type Line, LineSplitter } from "../system/lines.ts";
-import { errorCode, InputError } from "../system/problem.ts";
+import { recordIn } from "../system/log-record.ts";
+import { errorCode, InputError, type Problem } from "../system/problem.ts";
 import { redactedHead } from "../system/redact.ts";
 import { VERDICTS } from "./judge-log.ts";
 
@@ -27,7 +28,7 @@ export interface Vote {
 const verdictLine = z.object({
   prompt_head: z.string(),
   prompt_end: z.string().optional(),
-  bucket: z.string(),
+  bucket: z.string().trim(),
   latency: z.string().nullish(),
   effort: z.string().nullish(),
   by: z.string().optional(),
@@ -36,20 +37,31 @@ const verdictLine = z.object({
     verdict: z.string().trim().toLowerCase().pipe(z.enum(VERDICTS)),
     confidence: z.number().catch(0.5),
     suggested_bucket: z.string().nullish(),
-    suggested_effort: z.enum(EFFORTS).nullish(),
+    suggested_effort: z.string().trim().toLowerCase().pipe(z.enum(EFFORTS)).nullish(),
   }),
 });
 
-/** Calls `take` for every line that is not blank, in order: with its vote, or with nothing for a bad one. */
+/**
+ * Calls `take` for every line that is not blank, in order: with its vote, or with nothing for a bad one.
+ * Returns the first line that is not a record at all.
+ */
 export async function readVotes(
   files: string[],
   buckets: Bucket[],
   take: (vote: Vote | undefined) => void,
-): Promise<void> {
-  const takeAll = (lines: Line[]): void => {
-    for (const { text } of lines) if (text.trim()) take(voteIn(text, buckets));
-  };
+): Promise<Problem | undefined> {
+  let damaged: Problem | undefined;
   for (const file of files) {
+    let number = 0;
+    const takeAll = (lines: Line[]): void => {
+      for (const line of lines) {
+        number++;
+        if (!line.text.trim()) continue;
+        const record = recordIn(line);
+        if (typeof record === "string") damaged ??= { source: file, line: number, message: record };
+        take(typeof record === "string" ? undefined : voteIn(record, buckets));
+      }
+    };
     const splitter = new LineSplitter(MAX_LINE_CHARS);
     try {
       for await (const chunk of createReadStream(file)) takeAll(splitter.push(chunk));
@@ -60,10 +72,11 @@ export async function readVotes(
     }
     takeAll(splitter.end());
   }
+  return damaged;
 }
 
-function voteIn(text: string, buckets: Bucket[]): Vote | undefined {
-  const line = verdictLine.safeParse(parseObject(text)).data;
+function voteIn(record: JsonObject, buckets: Bucket[]): Vote | undefined {
+  const line = verdictLine.safeParse(record).data;
   if (!line) return undefined;
   const { verdict, suggested_bucket, suggested_effort, confidence } = line.verdict;
   const approves = verdict === "ok";

@@ -1,6 +1,6 @@
-import { isObject, type JsonObject, lineOfKey, readJsonFile } from "../system/json.ts";
+import { readVersionedJson } from "../system/format-version.ts";
+import { isObject, type JsonObject, lineOfKey, unknownKeys } from "../system/json.ts";
 import { InputError, type Problem } from "../system/problem.ts";
-import { suggest } from "../system/suggest.ts";
 import { MINUTE_MS, parseIsoTime } from "../system/time.ts";
 
 export interface Block {
@@ -29,16 +29,14 @@ const BLOCK_KEYS = ["reason", "until", "learned"];
 
 /** Parsed by hand, since zod would double the wrapper's start-up time. */
 export function readHealth(file: string): { health: Health; problems: Problem[] } {
-  const stored = readJsonFile(file);
+  const stored = readVersionedJson(file);
   if (!stored) return { health: HEALTHY, problems: [] };
   const problems: Problem[] = [];
-  const report = (key: string, message: string): void => {
-    problems.push({ source: file, line: lineOfKey(file, key), message });
+  const report = (keys: string[], message: string): void => {
+    problems.push({ source: file, line: lineOfKey(file, ...keys), message });
   };
-  const checkKeys = (object: JsonObject, known: string[]): void => {
-    for (const key of Object.keys(object)) {
-      if (!known.includes(key)) report(key, `unknown key "${key}"; ${suggest(key, known)}`);
-    }
+  const checkKeys = (object: JsonObject, known: string[], ...within: string[]): void => {
+    for (const [key, message] of unknownKeys(object, known)) report([...within, key], message);
   };
   const readBlocks = (section: string): Map<string, Block> => {
     const entries = stored[section] ?? {};
@@ -50,10 +48,13 @@ export function readHealth(file: string): { health: Health; problems: Problem[] 
     for (const [name, entry] of Object.entries(entries)) {
       if (entry === false || entry === null) continue;
       const fields = isObject(entry) ? entry : {};
-      checkKeys(fields, BLOCK_KEYS);
+      checkKeys(fields, BLOCK_KEYS, name);
       const until = fields.until ? parseIsoTime(String(fields.until)) : undefined;
       if (fields.until && until === undefined) {
-        report(name, `"until" of ${name} is not a date such as 2030-01-31T12:00Z, so the block has no end`);
+        report(
+          [name, "until"],
+          `"until" of ${name} is not a date such as 2030-01-31T12:00Z, so the block has no end`,
+        );
       }
       if (until !== undefined && until <= Date.now()) continue;
       blocks.set(name.trim().toLowerCase(), { reason: String(fields.reason ?? "no reason given"), until });

@@ -1,6 +1,8 @@
 import { join } from "node:path";
 import { sha256 } from "../system/digest.ts";
+import { objectionToReplacing } from "../system/format-version.ts";
 import { replaceFile } from "../system/private-file.ts";
+import { InputError } from "../system/problem.ts";
 import { statIfPresent } from "../system/text-file.ts";
 import { timestamp } from "../system/time.ts";
 import type { Draft, Plan } from "./plan.ts";
@@ -17,6 +19,8 @@ export function planHash({ summary, request, tasks, forbidden_files }: Draft | P
 
 /** Approvals lie in the user's own folder, where neither a cloned repository nor a plan can put one. */
 export function recordApproval(stateFolder: string, hash: string, subject: string): void {
+  const objection = objectionToReplacing(approvalFile(stateFolder, hash));
+  if (objection) throw new InputError(objection);
   replaceFile(
     approvalFile(stateFolder, hash),
     `${JSON.stringify({ version: 1, subject, approved: timestamp() })}\n`,
@@ -24,7 +28,8 @@ export function recordApproval(stateFolder: string, hash: string, subject: strin
 }
 
 export function isApproved(stateFolder: string, hash: string): boolean {
-  return statIfPresent(approvalFile(stateFolder, hash)) !== undefined;
+  const file = approvalFile(stateFolder, hash);
+  return statIfPresent(file) !== undefined && !objectionToReplacing(file);
 }
 
 function approvalFile(stateFolder: string, hash: string): string {

@@ -7,7 +7,9 @@ import { type Market, meetsNeeds, obstacle } from "../models/market.ts";
 import { pickModel, strengthOf } from "../models/pick.ts";
 import { shortDigest } from "../system/digest.ts";
 import { FileCache } from "../system/file-cache.ts";
+import { objectionToReplacing } from "../system/format-version.ts";
 import { isObject } from "../system/json.ts";
+import { describeProblem } from "../system/problem.ts";
 import { type Route, reasonFor } from "./route.ts";
 import { openMarket, type Router } from "./router.ts";
 
@@ -25,9 +27,14 @@ const KEPT = { seconds: 90 * 24 * 3600, entries: 1000 };
 const LEAST_TELLING_BYTES = 24;
 
 /** Notes a chat's model under its id, and as this folder's last. */
-export function rememberChat({ config }: Router, chat: Chat): void {
+export function rememberChat({ config, warn }: Router, chat: Chat): void {
   const chats = new FileCache(join(config.paths.state, "chats"), KEPT.seconds, KEPT.entries);
-  for (const key of [config.invocation.cwd, chat.id]) if (key) chats.set(shortDigest(key), { key, ...chat });
+  for (const key of [config.invocation.cwd, chat.id]) {
+    if (!key) continue;
+    const objection = objectionToReplacing(chats.fileOf(shortDigest(key)));
+    if (objection) warn(describeProblem(objection));
+    else chats.set(shortDigest(key), { key, ...chat });
+  }
 }
 
 /** The chat that `--resume id` means, or with no id the one that `--continue` means. */

@@ -2,10 +2,11 @@ import { rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { cliConfigFile, userPickedModel, withDefaultModelOf } from "../agent/cli-config.ts";
 import type { Transport } from "../agent/transport.ts";
+import { objectionToReplacing } from "../system/format-version.ts";
 import { readDisposableJson } from "../system/json.ts";
 import { isRunning, ownIdentity, withLock } from "../system/lock.ts";
 import { replaceFile } from "../system/private-file.ts";
-import { errorMessage } from "../system/problem.ts";
+import { describeProblem, errorMessage } from "../system/problem.ts";
 import { MEBIBYTE, readTextFile, statIfPresent } from "../system/text-file.ts";
 import type { Router } from "./router.ts";
 
@@ -31,6 +32,9 @@ export async function keepingDefaultModel<T>(
   const read = (): string => readTextFile(configFile, MEBIBYTE) ?? "";
   const me = ownIdentity();
   let mine: Ledger | undefined;
+  // Beside a later release's ledger, this run looks after its own change alone.
+  const objection = objectionToReplacing(ledgerFile);
+  if (objection) warn(describeProblem(objection));
 
   const catchUp = (now: string): Ledger => {
     const ledger = readLedger(ledgerFile) ?? mine ?? { version: 1, before: now, routed: [], owners: [] };
@@ -40,7 +44,7 @@ export async function keepingDefaultModel<T>(
   const enter = (): void => {
     const ledger = catchUp(read());
     mine = { ...ledger, routed: [...new Set([...ledger.routed, model])], owners: [...ledger.owners, me] };
-    replaceFile(ledgerFile, JSON.stringify(mine));
+    if (!objection) replaceFile(ledgerFile, JSON.stringify(mine));
   };
   const leave = (): void => {
     const now = read();
@@ -48,6 +52,7 @@ export async function keepingDefaultModel<T>(
     const restored = now === ledger.before ? now : withDefaultModelOf(ledger.before, now);
     if (restored !== now)
       replaceFile(configFile, restored, (statIfPresent(configFile)?.mode ?? 0o600) & 0o777);
+    if (objection) return;
     const owners = ledger.owners.filter((_, index) => index !== ledger.owners.indexOf(me));
     if (owners.length > 0) replaceFile(ledgerFile, JSON.stringify({ ...ledger, owners }));
     else if (statIfPresent(ledgerFile)) rmSync(ledgerFile);

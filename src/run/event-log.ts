@@ -1,5 +1,6 @@
 import type { LoggedEvent, RunEvent } from "../schedule/events.ts";
 import { applyEvent, initialState, type RunState } from "../schedule/state.ts";
+import { FROM_LATER_RELEASE } from "../system/format-version.ts";
 import { parseObject } from "../system/json.ts";
 import { appendPrivately } from "../system/private-file.ts";
 import { InputError } from "../system/problem.ts";
@@ -20,7 +21,7 @@ export function readState(folder: RunFolder): RunState {
       throw new InputError({
         source: folder.eventsFile,
         line: index + 1,
-        message: "is from a later release; update cursor-auto-model",
+        message: FROM_LATER_RELEASE,
       });
     }
     applyEvent(state, event as LoggedEvent);

@@ -98,6 +98,11 @@ export class RunFolder {
     throw new InputError(`there is no run "${id}" in ${join(cwd, RUNS_FOLDER)}; ${hint}`);
   }
 
+  /** A run of the original tool does not. */
+  keepsState(): boolean {
+    return [join(this.path, "run.json"), this.eventsFile].some((file) => statIfPresent(file));
+  }
+
   /** Undefined for a run of the original tool, which kept no state. */
   readSettings(): RunSettings | undefined {
     const file = join(this.path, "run.json");

@@ -15,5 +15,7 @@ const planSchema = z.object({
 export function inspectRun(folder: RunFolder): RunResult & { summary: string } {
   const { summary, tasks } = planSchema.parse(readJsonFile(folder.planFile, MAX_PLAN_BYTES) ?? {});
   const models = new Map(tasks.map(({ id, model }) => [id, model]));
-  return { ...runResult(folder.id, readState(folder), models, isLocked(folder.lockFile)), summary };
+  const run = { ...runResult(folder.id, readState(folder), models, isLocked(folder.lockFile)), summary };
+  if (folder.keepsState()) return run;
+  return { ...run, cost_usd: null, notices: ["this run kept no state, so only its logs say what was done"] };
 }

@@ -4,8 +4,11 @@ import { parseIsoTime } from "../system/time.ts";
 const MAX_NAME_CHARS = 200;
 
 const time = z.string().transform(parseIsoTime).pipe(z.number());
-const name = z.string().min(1).max(MAX_NAME_CHARS);
-const quantity = z.number().nonnegative().max(Number.MAX_SAFE_INTEGER);
+const name = z.string().trim().min(1).max(MAX_NAME_CHARS);
+const quantity = z.preprocess(
+  (value) => (typeof value === "string" && value.trim() ? Number(value) : value),
+  z.number().nonnegative().max(Number.MAX_SAFE_INTEGER),
+);
 
 /** A faulty side field does not cost the whole line. */
 const optional = <Schema extends z.ZodType>(schema: Schema) => schema.nullish().catch(undefined);
@@ -31,7 +34,11 @@ export const judgeLineSchema = z.object({
 
 export const usageLineSchema = z.object({
   t: time,
-  origin: z.enum(["wrapper", "plan"]),
+  origin: z
+    .string()
+    .trim()
+    .toLowerCase()
+    .pipe(z.enum(["wrapper", "plan"])),
   model: name,
   picked: optional(name),
   usage: optional(

@@ -1,3 +1,4 @@
+import { type Bucket, findBucket } from "../models/ladder.ts";
 import { redactedHead } from "../system/redact.ts";
 import { DAY_MS, timestamp } from "../system/time.ts";
 import { type RouteLine, stageOf } from "./log-lines.ts";
@@ -38,12 +39,17 @@ export class RouteCounts {
   readonly #times = new Timings();
   readonly #stageTimes = new Map<string, Timings>();
   readonly #recent: RouteLine[] = [];
+  readonly #known: Bucket[];
+
+  constructor(buckets: Bucket[]) {
+    this.#known = buckets;
+  }
 
   add(line: RouteLine): void {
     const stage = stageOf(line);
     const day = Math.floor(line.t / DAY_MS);
     this.models.add(line.picked);
-    this.#buckets.add(bucketOf(line));
+    this.#buckets.add(bucketOf(line, this.#known));
     this.#stages.add(stage);
     this.#days.set(day, (this.#days.get(day) ?? 0) + 1);
     if (typeof line.dur_ms === "number") this.#addTime(stage, line.dur_ms);
@@ -62,7 +68,7 @@ export class RouteCounts {
         .sort(([a], [b]) => a - b)
         .map(([day, count]) => ({ name: timestamp(day * DAY_MS).slice(0, 10), count })),
       time: this.#times.summary(),
-      recent: this.#recent.toReversed().map(recentRoute),
+      recent: this.#recent.toReversed().map((line) => recentRoute(line, this.#known)),
     };
   }
 
@@ -74,15 +80,16 @@ export class RouteCounts {
   }
 }
 
-function bucketOf({ parsed }: RouteLine): string {
-  return parsed?.bucket ?? NO_BUCKET;
+function bucketOf({ parsed }: RouteLine, known: Bucket[]): string {
+  const name = parsed?.bucket;
+  return name ? (findBucket(known, name)?.name ?? name) : NO_BUCKET;
 }
 
-function recentRoute(line: RouteLine): RecentRoute {
+function recentRoute(line: RouteLine, known: Bucket[]): RecentRoute {
   return {
     t: timestamp(line.t),
     model: line.picked,
-    bucket: bucketOf(line),
+    bucket: bucketOf(line, known),
     stage: stageOf(line),
     // The original tool logged secrets as they were typed.
     prompt_head: redactedHead(line.prompt_head ?? "", PROMPT_CHARS),

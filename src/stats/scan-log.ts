@@ -1,9 +1,10 @@
 import { createReadStream } from "node:fs";
 import type { z } from "zod";
-import { parseObject } from "../system/json.ts";
+import type { JsonObject } from "../system/json.ts";
 import { readLines } from "../system/lines.ts";
 import { logArchives } from "../system/log-file.ts";
-import { errorCode, type Warn } from "../system/problem.ts";
+import { recordIn } from "../system/log-record.ts";
+import { describeProblem, errorCode, type Warn } from "../system/problem.ts";
 import { statIfPresent } from "../system/text-file.ts";
 
 const MAX_LINE_CHARS = 100_000;
@@ -14,7 +15,7 @@ export interface Scan {
   warn: Warn;
 }
 
-/** Hands each line of a log and its archives to `take`, oldest first. Returns the number of bad lines. */
+/** Hands each line of a log and its archives to `take`, oldest first. Names the first bad line, and counts them all. */
 export async function scanLog<Line extends { t: number }>(
   file: string,
   schema: z.ZodType<Line>,
@@ -27,11 +28,15 @@ export async function scanLog<Line extends { t: number }>(
     // A log that was switched off by pointing it at a device has nothing to read.
     if (!stats || stats.isCharacterDevice()) continue;
     try {
-      for await (const { text, tail } of readLines(createReadStream(part), MAX_LINE_CHARS)) {
-        if (!text.trim()) continue;
-        const line = tail === undefined ? schema.safeParse(parseObject(text)).data : undefined;
-        if (!line) bad++;
-        else if (line.t >= since) take(line);
+      let number = 0;
+      for await (const raw of readLines(createReadStream(part), MAX_LINE_CHARS)) {
+        number++;
+        if (!raw.text.trim()) continue;
+        const record = recordIn(raw);
+        const line = typeof record === "string" ? record : fieldsOf(record, schema);
+        if (typeof line !== "string") {
+          if (line.t >= since) take(line);
+        } else if (bad++ === 0) warn(describeProblem({ source: part, line: number, message: line }));
       }
     } catch (error) {
       const code = errorCode(error);
@@ -40,4 +45,13 @@ export async function scanLog<Line extends { t: number }>(
     }
   }
   return bad;
+}
+
+/** The line, or what is wrong with it. */
+function fieldsOf<Line>(record: JsonObject, schema: z.ZodType<Line>): Line | string {
+  const { data, error } = schema.safeParse(record);
+  if (!error) return data;
+  const key = String(error.issues[0]?.path[0]);
+  if (!(key in record)) return `has no "${key}"; add it, or delete the line`;
+  return `"${key}" ${key === "t" ? "is not a date such as 2030-01-31T12:00Z" : "cannot be read"}; mend or delete the line`;
 }

@@ -20,7 +20,7 @@ export interface Stats extends OutcomeStats, RunStats {
 
 /** One pass over each log, in memory that does not grow with its length. */
 export async function collectStats({ paths, settings, invocation }: Config, scan: Scan): Promise<Stats> {
-  const routes = new RouteCounts();
+  const routes = new RouteCounts(settings.ladders.buckets);
   const spend = new Spend(settings.figures);
   const outcomes = new Outcomes();
   const runs = new RunFinder();

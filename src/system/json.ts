@@ -1,4 +1,6 @@
-import { errorMessage, InputError } from "./problem.ts";
+import { jsonFault } from "./json-fault.ts";
+import { InputError } from "./problem.ts";
+import { suggest } from "./suggest.ts";
 import { MEBIBYTE, readTextFile } from "./text-file.ts";
 
 export type JsonObject = Record<string, unknown>;
@@ -26,9 +28,7 @@ export function readJsonFile(file: string, maxBytes: number = MAX_JSON_BYTES): J
   try {
     value = JSON.parse(text);
   } catch (error) {
-    const [cause, position] = errorMessage(error).split(/ (?:in JSON )?at position (\d+)|, (?:\.\.\.)?"/);
-    const line = position ? text.slice(0, Number(position)).split("\n").length : undefined;
-    throw new InputError({ source: file, line, message: `is not valid JSON (${cause}); mend or delete it` });
+    throw new InputError({ source: file, ...jsonFault(text, error) });
   }
   if (isObject(value)) return value;
   throw new InputError({ source: file, line: 1, message: "must hold one JSON object; mend or delete it" });
@@ -43,8 +43,16 @@ export function readDisposableJson(file: string): JsonObject | undefined {
   }
 }
 
-/** The line of the first mention of `key` in a JSON file, for an error message. */
-export function lineOfKey(file: string, key: string): number | undefined {
-  const lines = readTextFile(file, MAX_JSON_BYTES)?.split("\n") ?? [];
-  return lines.findIndex((line) => line.includes(JSON.stringify(key))) + 1 || undefined;
+/** The line of the last of `keys`, each sought after the one before, in a JSON file, for an error message. */
+export function lineOfKey(file: string, ...keys: string[]): number | undefined {
+  const text = readTextFile(file, MAX_JSON_BYTES) ?? "";
+  const offset = keys.reduce((from, key) => (from < 0 ? from : text.indexOf(JSON.stringify(key), from)), 0);
+  return offset < 0 ? undefined : text.slice(0, offset).split("\n").length;
+}
+
+/** Each key that is not known, with what to say about it. */
+export function unknownKeys(object: JsonObject, known: readonly string[]): [key: string, message: string][] {
+  return Object.keys(object)
+    .filter((key) => !known.includes(key))
+    .map((key) => [key, `unknown key "${key}"; ${suggest(key, known)}`]);
 }

@@ -1,5 +1,6 @@
 import { chmodSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { asNextLine } from "./file-ends.ts";
 import type { JsonObject } from "./json.ts";
 import { appendPrivately, bestEffort } from "./private-file.ts";
 import { errorCode, errorMessage, type Warn } from "./problem.ts";
@@ -15,13 +16,14 @@ const warned = new WeakSet<Warn>();
 /** Appends one dated JSON line. A log that cannot be written is worth a warning, never a failure. */
 export function appendLog(file: string, record: JsonObject, warn: Warn): void {
   try {
+    const line = `${JSON.stringify({ t: timestamp(), v: LOG_VERSION, ...record })}\n`;
     const stats = statIfPresent(file);
     if (stats?.isFile()) {
       // The original tool left its logs readable by everyone.
       if (stats.mode & 0o077) bestEffort(() => chmodSync(file, 0o600));
       if (stats.size > ROTATE_BYTES) bestEffort(() => rotate(file));
     }
-    appendPrivately(file, `${JSON.stringify({ t: timestamp(), v: LOG_VERSION, ...record })}\n`);
+    appendPrivately(file, stats?.isFile() ? asNextLine(file, line) : line);
   } catch (error) {
     // One read-only home or full disk is worth one line, however many logs it holds.
     if (warned.has(warn)) return;

@@ -19,7 +19,7 @@ export function replaceFile(file: string, content: string | Buffer, mode: number
 }
 
 /** One write in append mode, so that concurrent writers never interleave. */
-export function appendPrivately(file: string, content: string): void {
+export function appendPrivately(file: string, content: string | Buffer): void {
   inFolder(file, () => appendFileSync(file, content, { mode: OWNER_ONLY }));
 }
 

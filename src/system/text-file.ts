@@ -3,6 +3,8 @@ import { errorCode, errorMessage, InputError } from "./problem.ts";
 
 export const MEBIBYTE = 1024 * 1024;
 
+export type Encoding = "utf-8" | "utf-16le" | "utf-16be";
+
 /** The text of a file as any editor saves it, or undefined when there is no such file. */
 export function readTextFile(file: string, maxBytes: number): string | undefined {
   const refuse = (message: string): InputError => new InputError({ source: file, message });
@@ -30,13 +32,16 @@ export function statIfPresent(path: string): Stats | undefined {
 
 /** UTF-8 or UTF-16, without the byte order mark. */
 export function decodeText(bytes: Buffer): string {
-  const encoding = detectEncoding(bytes);
+  return decodeAs(detectEncoding(bytes), bytes);
+}
+
+export function decodeAs(encoding: Encoding, bytes: Buffer): string {
   if (encoding !== "utf-8") return new TextDecoder(encoding).decode(bytes);
   const text = bytes.toString();
   return text.startsWith("\uFEFF") ? text.slice(1) : text;
 }
 
-export function detectEncoding([first, second]: Buffer): "utf-8" | "utf-16le" | "utf-16be" {
+export function detectEncoding([first, second]: Buffer): Encoding {
   if ((first === 0xff && second === 0xfe) || (first && second === 0)) return "utf-16le";
   if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return "utf-16be";
   return "utf-8";

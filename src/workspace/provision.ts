@@ -2,14 +2,14 @@ import { constants, cpSync, lstatSync, readlinkSync } from "node:fs";
 import { dirname, isAbsolute, join, resolve, sep } from "node:path";
 import { z } from "zod";
 import { splitNul } from "../system/git.ts";
-import { lineOfKey, readJsonFile } from "../system/json.ts";
+import { lineOfKey, readJsonFile, unknownKeys } from "../system/json.ts";
 import { InputError } from "../system/problem.ts";
 import { quote } from "../system/shell.ts";
 import { MEBIBYTE, readTextFile, statIfPresent } from "../system/text-file.ts";
 import type { Repository } from "./repository.ts";
 
 /** A list of commands, or the path of a script relative to the file. */
-const setUpSchema = z.union([z.array(z.string()), z.string()]).optional();
+const setUpSchema = z.union([z.array(z.string()), z.string().trim()]).optional();
 const fileSchema = z.strictObject({
   $schema: z.string().optional(),
   "setup-worktree": setUpSchema,
@@ -25,8 +25,12 @@ export function setUpCommands({ git, prefix }: Repository): string[] {
     if (!stored) continue;
     const { data, error } = fileSchema.safeParse(stored);
     if (!data) {
-      const message = `${error.issues[0]?.message}; write it as {"setup-worktree": ["npm ci"]}`;
-      throw new InputError({ source, line: lineOfKey(source, String(faultyKey(error))), message });
+      const faulty = String(error.issues[0]?.path[0]);
+      const [key, message] = unknownKeys(stored, Object.keys(fileSchema.shape))[0] ?? [
+        faulty,
+        `"${faulty}" must be a list of commands or the path of a script, as in ["npm ci"]`,
+      ];
+      throw new InputError({ source, line: lineOfKey(source, key), message });
     }
     const given =
       data[process.platform === "win32" ? "setup-worktree-windows" : "setup-worktree-unix"] ??
@@ -35,10 +39,6 @@ export function setUpCommands({ git, prefix }: Repository): string[] {
     return Array.isArray(given) ? given : [scriptCommand(join(folder, given))];
   }
   return [];
-}
-
-function faultyKey({ issues: [issue] }: z.ZodError): PropertyKey | undefined {
-  return issue?.code === "unrecognized_keys" ? issue.keys[0] : issue?.path[0];
 }
 
 function scriptCommand(script: string): string {
@@ -50,7 +50,7 @@ function scriptCommand(script: string): string {
 /** Untracked files that `.worktreeinclude` names, in the syntax of .gitignore, and that no snapshot holds. */
 export async function includedFiles({ git }: Repository): Promise<string[]> {
   const patterns = (readTextFile(join(git.cwd, ".worktreeinclude"), MEBIBYTE) ?? "")
-    .split("\n")
+    .split(/[\r\n]/)
     .map((line) => line.trim())
     .filter((line) => line && !line.startsWith("#"));
   if (patterns.length === 0) return [];

@@ -6,6 +6,7 @@ import { cleanRun } from "../../run/clean.ts";
 import { RunFolder } from "../../run/run-folder.ts";
 import { inspectRun } from "../../run/run-history.ts";
 import { collecting, InputError, type Problem, warnOfProblems } from "../../system/problem.ts";
+import { quote } from "../../system/shell.ts";
 import { oneLine } from "../../system/terminal-text.ts";
 import { EXIT } from "../command-line.ts";
 import { coloursFor, print, printJson } from "../output.ts";
@@ -51,10 +52,13 @@ function list({ json }: RunsOptions): void {
 function show(id: string, { json }: RunsOptions): void {
   const folder = RunFolder.find(home(), id);
   const run = inspectRun(folder);
+  const next = folder.keepsState()
+    ? undefined
+    : `cursor-auto-plan --exec --plan-file ${quote(folder.planFile)}`;
   if (json) printJson(run);
   else
     process.stdout.write(
-      `${summaryText(run, relative(process.cwd(), folder.path), coloursFor(process.stdout))}\n`,
+      `${summaryText(run, relative(process.cwd(), folder.path), coloursFor(process.stdout), next)}\n`,
     );
 }
 
