@@ -57,7 +57,12 @@ export function maskingJson(
 export class KeyBlocks {
   readonly #open = new Set<string>();
 
+  /** A streamed text holds as many lines as happened to arrive together. */
   mask(task: string, text: string): string {
+    return text.replace(/[^\r\n]+/g, (line) => this.#maskLine(task, line));
+  }
+
+  #maskLine(task: string, text: string): string {
     const inside = this.#open.has(task) && /^\s*[\w+/=]+\s*$/.test(text);
     if (inside || /-----BEGIN [A-Z ]*PRIVATE KEY-----\s*$/.test(text)) this.#open.add(task);
     else if (text.includes("-----END ")) this.#open.delete(task);

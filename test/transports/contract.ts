@@ -42,6 +42,19 @@ export function transportContract(connect) {
     expect([run.task.a.status, box.read("list")]).toEqual(["failed", "start\n"]);
   });
 
+  test("a recording holds no key, and replays to the same attempts, costs and links", async () => {
+    const { box, flags } = await setUp();
+    const key = "plain-words-one";
+    box.agent.script(() =>
+      box.agent.calls.length === 1 ? [{ fail: "stalled" }] : [{ say: key }, { write: "a.txt" }],
+    );
+    const run = await runPlan(box, [task("a")], [...flags, "--record", "../rec", "--", "--api-key", key]);
+    expect(run.task.a).toMatchObject({ status: "ok", attempts: 2 });
+    expect(box.read("../rec/timeline.jsonl")).not.toContain(key);
+    const { duration_ms, ref, ...recorded } = run.task.a;
+    expect((await resultOf(box.plan(["--replay", "../rec", "--json"]))).task.a).toMatchObject(recorded);
+  });
+
   test("a diamond with a failed check and a cancellation ends in the same statuses and files", async () => {
     const { box, git, flags } = await setUp();
     const work = (call, content = "right") => [

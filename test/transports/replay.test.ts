@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { KeyBlocks, maskingJson } from "../../src/replay/secrets.ts";
 import { repository, resultOf, runPlan, startPlan, task } from "../support/plans.ts";
 import { POSIX, ROOT, sandbox } from "../support/sandbox.ts";
 
@@ -167,6 +168,18 @@ test("a recording is private, holds no secret, and is no task's work", async () 
   expect([...secrets, "not-for-the-report"].filter((secret) => content.includes(secret))).toEqual([]);
   if (POSIX) expect(files.map((file) => statSync(file).mode & 0o777)).toEqual([0o600, 0o600, 0o600]);
   await expectSameReplay(box, run, "rec");
+});
+
+test("a private key is masked however a stream groups its lines", () => {
+  const lines = ["-----BEGIN PRIVATE KEY-----", "MIIone", "MIItwo", "MIIthree", "-----END PRIVATE KEY-----"];
+  for (const size of [1, 2, 3, 4]) {
+    const keys = new KeyBlocks();
+    const texts = [];
+    for (let at = 0; at < lines.length; at += size)
+      texts.push(keys.mask("a", `${lines.slice(at, at + size).join("\n")}\n`));
+    expect(maskingJson([])({ texts })).not.toContain("MII");
+    expect(keys.mask("a", "done\n")).toBe("done\n");
+  }
 });
 
 test("--record refuses a folder in use, and a command that runs nothing", async () => {
