@@ -24,8 +24,11 @@ export interface AgentRequest {
   /** The task's name, fit for a path and a git ref, and the attempt's number from 1. */
   name: string;
   attempt: number;
-  /** The task's last handle. `interrupted` means that its attempt never came to an end of its own. */
-  earlier?: { handle: Handle; interrupted: boolean };
+  /**
+   * The task's last handle. `interrupted` means that its attempt never came to an end of its own,
+   * and `accounted` that the run has counted what the attempt reported, which a kill prevents.
+   */
+  earlier?: { handle: Handle; interrupted: boolean; accounted: boolean };
   prompt: string;
   model: string;
   cwd: string;

@@ -104,6 +104,7 @@ export async function agentTurn(
       earlier: handled?.handle && {
         handle: handled.handle,
         interrupted: !handled.end || handled.end.failure?.kind === "cancelled",
+        accounted: Boolean(handled.end),
       },
       forbids: forbiddenMatcher(context.plan, task, context.router.config.invocation.cwd),
       prompt,

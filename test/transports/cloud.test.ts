@@ -9,6 +9,7 @@ import { transportContract } from "./contract.ts";
 
 const CLOUD = ["--transport", "cloud"];
 const PUSHING = [...CLOUD, "--allow-push"];
+const RESUME = ["--resume", "last", "--json"];
 const OFFLINE = { name: "NetworkError", message: "Network request failed", isRetryable: true };
 
 /** Pushes the project to a bare repository, and returns git for that. */
@@ -64,6 +65,14 @@ describe.runIf(POSIX)("the cloud", () => {
       "made",
       "",
     ]);
+  });
+
+  test("--create-pr is kept from the agent that plans", async () => {
+    const { box } = await setUp();
+    box.agent.script(() => [{ finish: JSON.stringify({ summary: "one", tasks: [task("a")] }) }]);
+    await box.plan(["-p", "do a", "--planner", "agent", ...CLOUD, "--", "--create-pr", "--api-key", "k"]);
+    const { args } = box.agent.calls[0];
+    expect([args.includes("--create-pr"), args.includes("--api-key")]).toEqual([false, true]);
   });
 
   test("deletions, modes and a folder in place of a file come home", async () => {
@@ -167,12 +176,31 @@ describe.runIf(POSIX)("the cloud", () => {
 
     sdk.fail("listRuns", OFFLINE, OFFLINE);
     expect((await resume(box)).task.a).toMatchObject(stillRunning);
-    const again = box.plan(["--resume", "last", "--json"]);
+    const again = box.plan(RESUME);
     await new Promise((done) =>
       again.stderr.on("data", (text) => `${text}`.includes("re-attached") && done()),
     );
     await call.perform({ write: "a.txt", content: "made" }, { finish: "done" });
     expect([(await again).exitCode, box.read("a.txt"), sdk.calls("send").length]).toEqual([0, "made", 1]);
+  });
+
+  test.for([
+    ["SIGINT", "SIGINT"],
+    ["SIGINT", "SIGKILL"],
+    ["SIGKILL", "SIGKILL"],
+  ])("a %s and then a %s during the check leave the agent's cost counted once", async (signals) => {
+    const { box, sdk } = await setUp(undefined, { FAKE_SDK_CENTS: "25" });
+    const waiting = ["--verify", "echo under-$((1 + 1)); sleep 60"];
+    for (const [index, signal] of signals.entries()) {
+      const run = index === 0 ? startPlan(box, [task("a")], [...CLOUD, ...waiting]) : box.plan(RESUME);
+      await new Promise((done) => run.stderr.on("data", (text) => `${text}`.includes("under-2") && done()));
+      process.kill(run.pid, signal);
+      await run;
+    }
+    const run = await resume(box, ["--verify", "true", "--budget", "0.3"]);
+    const events = box.readLines(`.cursor-auto-plan/${run.run_id}/events.jsonl`);
+    expect(events.map(({ cost_usd }) => cost_usd).filter(Boolean)).toEqual([0.25]);
+    expect([run.status, box.read("a.txt"), sdk.calls("send").length]).toEqual(["ok", "made", 1]);
   });
 
   test("an agent whose submission was never answered is collected after a SIGKILL", async () => {

@@ -51,9 +51,10 @@ async function seeThrough(
   const readOnly = request.access === "read-only";
   const failure =
     failureOfRun(ended) ?? (readOnly ? undefined : await collect(branches, ticket, ended, edited));
-  const bill = await billOf(sdk.Agent.getUsage(ticket.cloudAgent));
+  const bill = ticket.counted ? undefined : await billOf(sdk.Agent.getUsage(ticket.cloudAgent));
+  const spent = ticket.counted ? { costUsd: 0 } : spending(run.usage ?? bill?.usage, bill);
   await settle(request, ticket);
-  return { failure, answer, links: branches.links(ended), ...spending(run.usage ?? bill?.usage, bill) };
+  return { failure, answer, links: branches.links(ended), ...spent };
 }
 
 function failureOfRun({ status, error }: Run): AgentFailure | undefined {

@@ -15,7 +15,8 @@ import { findRun } from "./watch.ts";
 /** The handle. We choose the agent's id and store it first, so that no crash can lose an agent. */
 const ticketSchema = z.object({ cloudAgent: z.string(), commit: z.string(), ref: z.string() });
 
-export type Ticket = z.infer<typeof ticketSchema>;
+/** `counted` marks an agent whose cost an earlier attempt has put on the run's bill. */
+export type Ticket = z.infer<typeof ticketSchema> & { counted?: "yes" };
 
 export interface Submission {
   ticket: Ticket;
@@ -41,13 +42,14 @@ export async function attachOrSubmit(
   const { earlier, emit } = request;
   const open = earlier && (earlier.interrupted || !earlier.handle.settled);
   const ticket = open ? ticketSchema.safeParse(earlier.handle).data : undefined;
-  if (!ticket) return submit(sdk, request, branches);
+  if (!earlier || !ticket) return submit(sdk, request, branches);
   const found = await lookUp(sdk, ticket);
   // Its request may yet arrive. Under the same id, Cursor takes only one of the two.
   if (!found) return submit(sdk, request, branches, ticket);
   if ("kind" in found) return found;
   if (found.run.status === "cancelled") return submit(sdk, request, branches);
-  await emit({ type: "handle", handle: ticket });
+  if (earlier.handle.counted || (earlier.handle.settled && earlier.accounted)) found.ticket.counted = "yes";
+  await emit({ type: "handle", handle: found.ticket });
   await emit({ type: "diagnostic", text: `re-attached to cloud agent ${ticket.cloudAgent}` });
   return found;
 }

@@ -68,7 +68,9 @@ export async function chooseAuthor(
 ): Promise<Author> {
   if (router.config.options.planner === "ollama") return ollamaAuthor(router);
   const transport = withDefaultModelKept(router, printTransport(await requireAgent(router.config)));
-  return agentAuthor(router, transport, request, agentArgs, signal);
+  // That flag is the cloud transport's own, and cursor-agent would refuse it.
+  const args = agentArgs.filter((arg) => arg !== "--create-pr");
+  return agentAuthor(router, transport, request, args, signal);
 }
 
 export function showPlan(router: Router, plan: Plan, stream: NodeJS.WriteStream): void {
