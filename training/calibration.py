@@ -1,32 +1,45 @@
-"""Turns scores into honest chances, and chances into a tier."""
+"""Turns scores into the chances that hold in real use, and chances into a tier."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.optimize import minimize_scalar
-from scipy.special import softmax
+from scipy.optimize import minimize
+from scipy.special import expit
 
-# Chosen by cross-validation. Tier 2 needs less certainty than tier 0, since too weak a model costs more.
-THRESHOLDS = {"easy": 0.5, "hard": 0.4, "maybeHard": 0.2}
+from model import CUTS, TIERS, Model, above_cuts, cut_losses
+
+# How often people need each tier. The corpus has other shares.
+TIER_SHARES = np.array([0.34, 0.54, 0.12])
+
+# By the tier chosen, then the tier needed. A right answer earns what it adds to accuracy and to
+# balanced accuracy, so more for a rarer tier. Only the cheapest model for the hardest work is fined.
+PAYOFFS = np.diag(1 + 1 / (TIERS * TIER_SHARES))
+PAYOFFS[0, 2] = -PAYOFFS[2, 2]
 
 
 @dataclass(frozen=True)
 class Calibration:
-    temperature: float
+    """A slope and a shift for the score of each cut."""
 
-    def chances(self, pair_scores: np.ndarray) -> np.ndarray:
-        return softmax(pair_scores / self.temperature, axis=(1, 2)).sum(2)
+    slopes: np.ndarray
+    shifts: np.ndarray
 
-    def tiers(self, pair_scores: np.ndarray) -> np.ndarray:
-        """The rule of chooseTier in decision.ts."""
-        easy, _, hard = self.chances(pair_scores).T
-        surely_easy = (easy > THRESHOLDS["easy"]) & (hard <= THRESHOLDS["maybeHard"])
-        return np.select([hard > THRESHOLDS["hard"], surely_easy], [2, 0], default=1)
+    def tiers(self, cut_scores: np.ndarray) -> np.ndarray:
+        """The rule of decision.ts."""
+        not_easy, hard = np.minimum.accumulate(expit(cut_scores * self.slopes + self.shifts), axis=1).T
+        return (PAYOFFS @ [1 - not_easy, not_easy - hard, hard]).argmax(0)
+
+    def fold_into(self, model: Model) -> Model:
+        weights = model.weights.copy()
+        weights[:, :CUTS] *= self.slopes
+        return replace(model, weights=weights, cut_priors=model.cut_priors * self.slopes + self.shifts)
 
 
 def calibrate(held_out_scores: np.ndarray, tiers: np.ndarray) -> Calibration:
-    def log_loss(temperature: float) -> float:
-        chances = Calibration(temperature).chances(held_out_scores)
-        return -np.log(chances[np.arange(len(tiers)), tiers]).mean()
+    importance = (TIER_SHARES / np.bincount(tiers))[tiers]
 
-    return Calibration(float(minimize_scalar(log_loss, bounds=(0.5, 3), method="bounded").x))
+    def loss(flat: np.ndarray) -> float:
+        slopes, shifts = flat.reshape(2, CUTS)
+        return importance @ cut_losses(held_out_scores * slopes + shifts, above_cuts(tiers)).sum(1)
+
+    return Calibration(*minimize(loss, np.zeros(2 * CUTS)).x.reshape(2, CUTS))

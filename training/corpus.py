@@ -7,8 +7,11 @@ from pathlib import Path
 HERE = Path(__file__).parent
 FILES = [*sorted(HERE.glob("corpus/*.jsonl")), HERE / "conversational.jsonl"]
 
-# These prompts are built to mislead. At full weight they unteach words that are seldom misleading.
-IMPORTANCE = {"boundaries": 0.25}
+# These files are in the voice that people use, so they count for more and they calibrate the model.
+NATURAL = [file.stem for file in FILES if file.stem.startswith("natural-")]
+
+# The boundaries are built to mislead. At full weight they unteach words that are seldom misleading.
+IMPORTANCE = {"boundaries": 0.1} | dict.fromkeys(NATURAL, 1.5)
 
 
 @dataclass(frozen=True)

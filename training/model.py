@@ -1,10 +1,10 @@
-"""A log-linear model of the pair (tier, bucket): score = tier score + bucket score + pair prior."""
+"""Linear scores for two cuts, "above tier 0" and "above tier 1", and for each bucket given the tier."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import softmax
+from scipy.special import expit, log_softmax
 
 from bridge import Cues
 from corpus import Example
@@ -12,11 +12,12 @@ from meanings import Meanings
 from traits import describe_cues, strengths_matrix
 
 TIERS = 3
-PENALTY = 2.5
-ITERATIONS = 60
-UNSEEN_PAIR_COUNT = 0.02
-# Tiers are ordered, so most evidence should move a prompt between the ends, not towards the middle.
-TIER_SPREAD = (1.0, 0.25, 1.0)
+CUTS = TIERS - 1
+PENALTY = 1.25
+ITERATIONS = 80
+# A bucket that the corpus hardly ever has at some tier would be served by a model of another tier.
+MIN_PAIR_EXAMPLES = 20
+RULED_OUT = -99.0
 
 
 @dataclass(frozen=True)
@@ -24,11 +25,13 @@ class Model:
     buckets: list[str]
     cues: list[str]
     weights: np.ndarray
-    """A row for each cue; the columns are the tiers, then the buckets."""
-    pair_prior: np.ndarray
+    """A row for each cue; the columns are the cuts, then the buckets."""
+    cut_priors: np.ndarray
+    bucket_priors: np.ndarray
+    """A row for each tier."""
 
-    def pair_scores(self, prompts: list[Cues]) -> np.ndarray:
-        return _pair_scores(strengths_matrix(prompts, self.cues) @ self.weights, self.pair_prior)
+    def cut_scores(self, prompts: list[Cues]) -> np.ndarray:
+        return strengths_matrix(prompts, self.cues) @ self.weights[:, :CUTS] + self.cut_priors
 
 
 def fit_model(examples: list[Example], prompts: list[Cues], meanings: Meanings, buckets: list[str]) -> Model:
@@ -37,37 +40,37 @@ def fit_model(examples: list[Example], prompts: list[Cues], meanings: Meanings, 
     # Centred inputs let the fit converge several times sooner.
     centre = inputs.T @ np.full(len(examples), 1 / len(examples), np.float32)
 
-    truth = np.zeros((len(examples), TIERS, len(buckets)), np.float32)
-    for row, example in enumerate(examples):
-        truth[row, example.tier, buckets.index(example.bucket)] = 1
-    # Every tier counts the same, however many examples the corpus happens to have of it.
     importance = np.array([example.importance for example in examples], np.float32)
-    tier_totals = importance @ truth.sum(2)
-    importance *= truth.sum(2) @ (tier_totals.mean() / tier_totals)
-    pair_counts = np.tensordot(importance, truth, 1) + UNSEEN_PAIR_COUNT
-    pair_prior = np.log(pair_counts / pair_counts.sum())
-
-    spread = np.array([*TIER_SPREAD, *[1.0] * len(buckets)], np.float32)
+    tiers = np.array([example.tier for example in examples])
+    is_above = above_cuts(tiers)
+    is_bucket = np.array([example.bucket for example in examples])[:, None] == np.array(buckets)
+    pair_counts = np.array([is_bucket[tiers == tier].sum(0) for tier in range(TIERS)])
+    pair_scores = np.log(pair_counts + 0.01, dtype=np.float32)
+    truth = np.hstack([is_above, is_bucket])
 
     def unpack(flat: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        rows = flat.reshape(-1, len(spread)).astype(np.float32)
-        weights = rows[1:] * spread
-        return weights, rows[0] - centre @ weights
+        rows = flat.reshape(-1, truth.shape[1]).astype(np.float32)
+        return rows[1:], rows[0] - centre @ rows[1:]
 
     def loss_and_gradient(flat: np.ndarray) -> tuple[float, np.ndarray]:
         weights, bias = unpack(flat)
-        chances = softmax(_pair_scores(inputs @ weights + bias, pair_prior), axis=(1, 2))
-        pair_errors = (chances - truth) * importance[:, None, None]
-        errors = np.hstack([pair_errors.sum(2), pair_errors.sum(1)])
-        gradient = np.vstack([errors.sum(0), (inputs.T @ errors - np.outer(centre, errors.sum(0))) * spread])
-        loss = -importance.astype(float) @ np.log(chances[truth == 1] + 1e-30)
+        cut_scores, bucket_scores = np.hsplit(inputs @ weights + bias, [CUTS])
+        log_chances = log_softmax(bucket_scores + pair_scores[tiers], axis=1)
+        loss = importance.astype(float) @ (cut_losses(cut_scores, is_above).sum(1) - log_chances[is_bucket])
+        errors = (np.hstack([expit(cut_scores), np.exp(log_chances)]) - truth) * importance[:, None]
+        gradient = np.vstack([errors.sum(0), inputs.T @ errors - np.outer(centre, errors.sum(0))])
         return loss + PENALTY / 2 * flat @ flat, gradient.ravel() + PENALTY * flat
 
-    start = np.zeros((1 + len(centre)) * len(spread))
+    start = np.zeros((1 + len(centre)) * truth.shape[1])
     options = {"maxiter": ITERATIONS, "maxcor": 5}
     weights, bias = unpack(minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", options=options).x)
-    return Model(buckets, cues, traits.cue_weights(weights), _pair_scores(bias[None], pair_prior)[0])
+    bucket_priors = np.where(pair_counts < MIN_PAIR_EXAMPLES, RULED_OUT, pair_scores + bias[CUTS:])
+    return Model(buckets, cues, traits.cue_weights(weights), bias[:CUTS], bucket_priors)
 
 
-def _pair_scores(scores: np.ndarray, pair_prior: np.ndarray) -> np.ndarray:
-    return scores[:, :TIERS, None] + scores[:, None, TIERS:] + pair_prior
+def above_cuts(tiers: np.ndarray) -> np.ndarray:
+    return tiers[:, None] > np.arange(CUTS)
+
+
+def cut_losses(scores: np.ndarray, is_above: np.ndarray) -> np.ndarray:
+    return np.logaddexp(0, np.where(is_above, -scores, scores))

@@ -16,7 +16,7 @@ OPENERS = (
     "I am working on this project and I have a question.", "In this file,", "For the current code,",
     "Okay, I just tested it on my machine.", "Before we move on to the next step,", "Here is what I want:",
     "@src/app/page.tsx", "@main.py @README.md", "In @components/Panel.vue", "Take a look at @notes.md.",
-    "Think step by step.", "This is very important.",
+    "Think step by step.", "This is very important.", "Hello!", "Think this through.",
 )  # fmt: skip
 CLOSERS = (
     "Thanks!", "please", "Can you do that?", "Does that make sense?", "Let me know when you are done.",
@@ -26,6 +26,7 @@ CLOSERS = (
     "Follow the existing style of the project.", "I will test it myself when you have finished.",
     "@src/index.ts", "@app.py", "See @docs/setup.md", "Be careful.", "Think hard.", "Take your time.",
     "Think about it carefully before you answer.", "Be thorough and consider the trade-offs.",
+    "Think it over first, please.", "Mention any trade-offs.", "Reason through it carefully, step by step.",
 )  # fmt: skip
 
 

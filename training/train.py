@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from bridge import extract_cues
-from calibration import calibrate
-from corpus import Example, read_corpus
+from calibration import TIER_SHARES, calibrate
+from corpus import NATURAL, Example, read_corpus
 from meanings import Meanings, distil_meanings
 from model import TIERS, Model, fit_model
 from padding import pad_examples
@@ -20,22 +20,19 @@ def main() -> None:
     examples = read_corpus()
     prompts = [example.prompt for example in examples]
     buckets = sorted({example.bucket for example in examples})
-    tiers = np.array([example.tier for example in examples])
-    sources = np.array([example.source for example in examples])
 
     vocabulary = choose_vocabulary(prompts)
     print(f"{len(examples)} prompts, {len(vocabulary)} words")
     meanings = distil_meanings(vocabulary, extract_cues(prompts, list(vocabulary)))
 
-    held_out_scores = cross_validate(examples, meanings, buckets)
-    calibration = calibrate(held_out_scores, tiers)
+    held_out = {source: hold_out(source, examples, meanings, buckets) for source in NATURAL}
+    held_out["all, held out"] = everything = tuple(map(np.concatenate, zip(*held_out.values())))
+    calibration = calibrate(*everything)
     print(calibration)
-    predicted = calibration.tiers(held_out_scores)
-    for source in np.unique(sources):
-        report(source, tiers[sources == source], predicted[sources == source])
-    report("all, held out", tiers, predicted)
+    for name, (scores, tiers) in held_out.items():
+        report(name, tiers, calibration.tiers(scores))
 
-    write_weights(WEIGHTS, train(examples, meanings, buckets), meanings, calibration)
+    write_weights(WEIGHTS, calibration.fold_into(train(examples, meanings, buckets)), meanings)
     print(f"Wrote {WEIGHTS.name}: {WEIGHTS.stat().st_size} bytes")
 
 
@@ -45,21 +42,20 @@ def train(examples: list[Example], meanings: Meanings, buckets: list[str]) -> Mo
     return fit_model(examples, cues, meanings, buckets)
 
 
-def cross_validate(examples: list[Example], meanings: Meanings, buckets: list[str]) -> np.ndarray:
-    """Scores each corpus file with a model trained on the others."""
-    sources = np.array([example.source for example in examples])
-    scores = np.empty((len(examples), TIERS, len(buckets)))
-    for source in np.unique(sources):
-        model = train([example for example in examples if example.source != source], meanings, buckets)
-        held_out = [example.prompt for example in examples if example.source == source]
-        scores[sources == source] = model.pair_scores(extract_cues(held_out, meanings.words))
-    return scores
+def hold_out(
+    source: str, examples: list[Example], meanings: Meanings, buckets: list[str]
+) -> tuple[np.ndarray, np.ndarray]:
+    """The scores of one corpus file from a model trained on the others, and its true tiers."""
+    model = train([example for example in examples if example.source != source], meanings, buckets)
+    prompts, tiers = zip(*((each.prompt, each.tier) for each in examples if each.source == source))
+    return model.cut_scores(extract_cues(prompts, meanings.words)), np.array(tiers)
 
 
 def report(name: str, tiers: np.ndarray, predicted: np.ndarray) -> None:
-    balanced = np.mean([np.mean(predicted[tiers == tier] == tier) for tier in np.unique(tiers)])
+    """Accuracy is weighted to the tiers' shares in real use."""
+    recalls = np.array([np.mean(predicted[tiers == tier] == tier) for tier in range(TIERS)])
     print(
-        f"{name:16} accuracy {np.mean(predicted == tiers):.1%}  balanced {balanced:.1%}"
+        f"{name:20} accuracy {recalls @ TIER_SHARES:.1%}  balanced {recalls.mean():.1%}"
         f"  tier 2 sent to tier 0 {np.mean(predicted[tiers == 2] == 0):.1%}"
     )
 

@@ -21,7 +21,7 @@ MIN_PROMPTS = 2
 STEM_CHARS = 5
 
 # A wider spread lets weights of that kind grow further under the one penalty.
-SPREAD = {"word": 1.75, "stem": 1.75, "meaning": 2.5, "pair": 1.75, "ask": 1.2, "pasted": 0.7, "size": 0.5}
+SPREAD = {"word": 1.75, "stem": 1.75, "meaning": 2.0, "pair": 2.5, "ask": 1.2, "pasted": 1.5, "size": 2.0}
 
 
 @dataclass(frozen=True)

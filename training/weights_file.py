@@ -6,25 +6,26 @@ from pathlib import Path
 import numpy as np
 
 from bridge import hash_keys
-from calibration import THRESHOLDS, Calibration
+from calibration import PAYOFFS
 from encoders import unit
 from meanings import Meanings
 from model import Model
 
-FORMAT = "cursor-auto-classifier/1"
+FORMAT = "cursor-auto-classifier/2"
 HEADER_BYTES = 2048
 MAX_FILE_BYTES = 5_000_000
 SHIPPED_DIMENSIONS = 96
 
 
-def write_weights(path: Path, model: Model, meanings: Meanings, calibration: Calibration) -> None:
+def write_weights(path: Path, model: Model, meanings: Meanings) -> None:
     meaning_layout, meaning_table = _table(meanings.words, _shipped_vectors(meanings), bits=4)
-    cue_layout, cue_table = _table(model.cues, model.weights / calibration.temperature, bits=8)
+    cue_layout, cue_table = _table(model.cues, model.weights, bits=8)
     header = {
         "format": FORMAT,
         "buckets": model.buckets,
-        "pairScores": (model.pair_prior.astype(float) / calibration.temperature).round(3).tolist(),
-        "thresholds": THRESHOLDS,
+        "cutPriors": _rounded(model.cut_priors),
+        "bucketPriors": _rounded(model.bucket_priors),
+        "payoffs": _rounded(PAYOFFS),
         "meanings": {"start": HEADER_BYTES, **meaning_layout},
         "cues": {"start": HEADER_BYTES + len(meaning_table), **cue_layout},
     }
@@ -35,6 +36,10 @@ def write_weights(path: Path, model: Model, meanings: Meanings, calibration: Cal
             "The weights are too large: lower MAX_OTHER_CUES or COMMON_WORDS, or use fewer buckets."
         )
     path.write_bytes(content)
+
+
+def _rounded(numbers: np.ndarray) -> list:
+    return numbers.astype(float).round(3).tolist()
 
 
 def _shipped_vectors(meanings: Meanings) -> np.ndarray:

@@ -61,6 +61,13 @@ describe("failures reported against other routers", () => {
 });
 
 describe("predict", () => {
+  it.each(["make the button blue", "rename foo to bar", "push it"])(
+    "keeps the plain %j at tier 0",
+    (prompt) => {
+      expect(tierOf(prompt)).toBe(0);
+    },
+  );
+
   it("answers any text with a bucket and a probability", () => {
     const text = fc.oneof(fc.string({ unit: "binary" }), fc.string({ size: "large" }));
     fc.assert(

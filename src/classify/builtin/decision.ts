@@ -1,6 +1,7 @@
 import type { DecisionRule } from "./weights.ts";
 
-const TIERS = 3;
+/** The scores open with the log-odds of "above tier 0" and of "above tier 1". */
+const CUTS = 2;
 
 export interface Prediction {
   /** One of the corpus's buckets, the likeliest given the tier. */
@@ -10,27 +11,23 @@ export interface Prediction {
   confidence: number;
 }
 
-/** Turns the scores of the tiers, followed by those of the buckets, into one answer. */
-export function decide(scores: Float32Array, { buckets, pairScores, thresholds }: DecisionRule): Prediction {
-  let total = 0;
-  const tiers = pairScores.map((priors, tier) => {
-    const odds = priors.map((prior, bucket) =>
-      Math.exp(prior + (scores[tier] as number) + (scores[TIERS + bucket] as number)),
-    );
-    const sum = odds.reduce((a, b) => a + b);
-    total += sum;
-    return { odds: sum, bucket: buckets[odds.indexOf(Math.max(...odds))] as string };
-  });
-  const chances = tiers.map(({ odds }) => odds / total);
-  const tier = chooseTier(chances, thresholds);
-  return { bucket: tiers[tier]?.bucket as string, tier, confidence: chances[tier] as number };
+/** Chooses the tier with the best expected payoff, then a bucket for it. */
+export function decide(scores: Float32Array, rule: DecisionRule): Prediction {
+  const chances = tierChances(scores, rule);
+  const expected = (payoffs: number[]): number =>
+    payoffs.reduce((sum, payoff, needed) => sum + payoff * (chances[needed] as number), 0);
+  const tier = indexOfMax(rule.payoffs.map(expected)) as Prediction["tier"];
+  const fits = rule.bucketPriors[tier].map((prior, bucket) => prior + (scores[CUTS + bucket] as number));
+  return { bucket: rule.buckets[indexOfMax(fits)] as string, tier, confidence: chances[tier] };
 }
 
-/** The middle tier is never far wrong, so it is the answer unless an end is likely enough. */
-function chooseTier(
-  [easy = 0, , hard = 0]: number[],
-  thresholds: DecisionRule["thresholds"],
-): Prediction["tier"] {
-  if (hard > thresholds.hard) return 2;
-  return easy > thresholds.easy && hard <= thresholds.maybeHard ? 0 : 1;
+function tierChances(scores: Float32Array, { cutPriors }: DecisionRule): [number, number, number] {
+  const above = (cut: 0 | 1): number => 1 / (1 + Math.exp(-cutPriors[cut] - (scores[cut] as number)));
+  const notEasy = above(0);
+  const hard = Math.min(notEasy, above(1));
+  return [1 - notEasy, notEasy - hard, hard];
+}
+
+function indexOfMax(values: number[]): number {
+  return values.indexOf(Math.max(...values));
 }

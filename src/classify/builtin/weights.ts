@@ -1,16 +1,18 @@
 import { openSync, readSync } from "node:fs";
 import { openTable, type Read, type Table, type TableLayout } from "./table.ts";
 
-const SIGNATURE = '{"format":"cursor-auto-classifier/1"';
+const SIGNATURE = '{"format":"cursor-auto-classifier/2"';
 const HEADER_BYTES = 2048;
 
 /** What turns scores into an answer. */
 export interface DecisionRule {
   buckets: string[];
-  /** By tier, then bucket: the score of that pair before any evidence. */
-  pairScores: number[][];
-  /** The chances that tiers 0 and 2 need, and the chance of tier 2 that rules out tier 0. */
-  thresholds: { easy: number; hard: number; maybeHard: number };
+  /** The log-odds of "above tier 0" and of "above tier 1" before any evidence. */
+  cutPriors: [number, number];
+  /** By tier, then bucket: the bucket's score before any evidence. */
+  bucketPriors: [number[], number[], number[]];
+  /** By the tier chosen, then the tier needed: what that outcome is worth. */
+  payoffs: number[][];
 }
 
 /** The JSON that opens the file. `training/weights_file.py` writes it. */
@@ -21,7 +23,7 @@ interface Header extends DecisionRule {
 
 export interface Weights {
   rule: DecisionRule;
-  /** For each word or other cue, what it adds to the scores of the three tiers, then of the buckets. */
+  /** For each word or other cue, what it adds to the scores of the two cuts between tiers, then of the buckets. */
   cues: Table;
   /** For each word, its meaning. Rare words have longer vectors, so they count for more. */
   meanings(): Table;
