@@ -17,7 +17,7 @@ const logged = (box, count) => expect.poll(() => box.verdicts(), { timeout: 150_
 
 test("cache hits are judged too, and what is learned beats the cache", async () => {
   const ollama = await mockOllama(({ format }) =>
-    answer(format.properties.verdict ? UNDER : { bucket: "edits" }),
+    answer(format.properties?.verdict ? UNDER : { bucket: "edits" }),
   );
   const box = await learningBox({ ROUTER_OLLAMA_URL: ollama.url, ROUTER_JUDGE_SAMPLE: "1" });
   await box.auto(["route", "--batch"], { input: JSON.stringify({ prompt: PROMPT }) });
