@@ -62,13 +62,6 @@ export function withExamples(command: Command, ...examples: string[]): Command {
   );
 }
 
-export function subcommand(program: Command, usage: string, about: string, ...examples: string[]): Command {
-  return withExamples(program.command(usage).description(about), ...examples).option(
-    "--json",
-    "print the result as JSON",
-  );
-}
-
 /** The original tool took any unambiguous start of a flag for the whole. */
 export function expandPrefixes(command: Command, args: string[]): string[] {
   const expanded = [...args];

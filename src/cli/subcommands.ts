@@ -1,0 +1,189 @@
+import { Argument, type Command, Option } from "commander";
+import { EFFORTS } from "../models/labels.ts";
+import { ROUTING_SETTINGS, type SettingName, settingFlags } from "./command-line.ts";
+import { completionScript, SHELLS } from "./completion.ts";
+import { planProgram } from "./cursor-auto-plan.ts";
+import { print } from "./output.ts";
+
+export interface Subcommand {
+  usage: string;
+  about: string;
+  examples: string[];
+  /** One that `usage` cannot express, because it has choices. */
+  argument?: Argument;
+  options?: Option[];
+  settings?: SettingName[];
+  action: Parameters<Command["action"]>[0];
+}
+
+const JSON_OPTION = new Option("--json", "print the result as JSON");
+
+const ROUTER_SETTINGS: SettingName[] = [
+  ...ROUTING_SETTINGS,
+  "planner_url",
+  "planner_model",
+  "planner_timeout_sec",
+  "memory_min_agree",
+];
+
+/** In the order of `--help`. Each one's code loads only when it runs. */
+export const SUBCOMMANDS: Subcommand[] = [
+  {
+    usage: "route [prompt...]",
+    about: "print the model for a prompt",
+    examples: [
+      'cursor-auto route --explain "add a --quiet flag"',
+      "cursor-auto route --batch < prompts.jsonl",
+    ],
+    options: [
+      JSON_OPTION,
+      new Option("--prompt <text>", "the prompt; else the arguments, else stdin"),
+      new Option("--batch", "route each JSON line of stdin by its `prompt` field"),
+      new Option("--explain", "say why, on stderr"),
+      new Option("--dry-run", "only explain"),
+      new Option("--plan", "the same as `cursor-auto-plan`"),
+      new Option("--validate", "the same as `cursor-auto validate`"),
+      new Option("--learn", "the same as `cursor-auto learn`"),
+      new Option("--judge-one").hideHelp(),
+      new Option("--score [labels]", "the same as `cursor-auto score`"),
+    ],
+    settings: ROUTER_SETTINGS,
+    action: async (words, options, command) =>
+      (await import("./commands/route.ts")).route(words, options, settingFlags(command)),
+  },
+  {
+    usage: "score <labels...>",
+    about: "show how a ladder's models score",
+    examples: ["cursor-auto score coding_hard/normal/high"],
+    options: [JSON_OPTION],
+    settings: ROUTER_SETTINGS,
+    action: async (words, options, command) =>
+      (await import("./commands/score.ts")).score(words.join(" "), options, settingFlags(command)),
+  },
+  {
+    usage: "validate",
+    about: "report every problem in the settings",
+    examples: ["cursor-auto validate"],
+    options: [JSON_OPTION],
+    settings: ROUTER_SETTINGS,
+    action: async (options, command) =>
+      (await import("./commands/validate.ts")).validate(options, settingFlags(command)),
+  },
+  {
+    usage: "models",
+    about: "list the catalogue with price, score and health",
+    examples: ["cursor-auto models --refresh", "cursor-auto models --suggest > proposed.yaml"],
+    options: [
+      JSON_OPTION,
+      new Option("--refresh", "read the account's models from cursor-agent first"),
+      new Option("--suggest", "propose ladders from the published figures"),
+    ],
+    settings: ROUTER_SETTINGS,
+    action: async (options, command) =>
+      (await import("./commands/models.ts")).models(options, settingFlags(command)),
+  },
+  {
+    usage: "init",
+    about: "put editable copies of the settings in .cursor-auto/",
+    examples: ["cursor-auto init", "cursor-auto init --user"],
+    options: [JSON_OPTION, new Option("--user", "put them in your own folder, for every project")],
+    action: async (options) => (await import("./commands/init.ts")).init(options),
+  },
+  {
+    usage: "runs [list|show|clean] [run-id...]",
+    about: "list, show or remove this folder's runs",
+    examples: ["cursor-auto runs show last", "cursor-auto runs clean"],
+    options: [JSON_OPTION, new Option("--force", "with clean, also remove runs that could be resumed")],
+    action: async (action, ids, options) =>
+      (await import("./commands/runs.ts")).runs([action, ...ids], options),
+  },
+  {
+    usage: "mcp",
+    about: "serve route, plan and run_status to an MCP client, on stdio",
+    examples: ["cursor-auto mcp"],
+    settings: ROUTER_SETTINGS,
+    action: async (_, command) => (await import("./commands/mcp.ts")).mcp(settingFlags(command)),
+  },
+  {
+    usage: "traffic [log]",
+    about: "summarise the log of cursor-agent-logged, grouped by call",
+    examples: ["cursor-auto traffic", "cursor-auto traffic --json cursor-auto.log"],
+    options: [JSON_OPTION],
+    action: async (log, options) => (await import("./commands/traffic.ts")).traffic(log, options),
+  },
+  {
+    usage: "stats",
+    about: "show routes, spend and savings",
+    examples: ["cursor-auto stats --since 7d", "cursor-auto stats --html stats.html"],
+    options: [
+      JSON_OPTION,
+      new Option("--html <file>", "also write a page with charts and a timeline of each run"),
+      new Option("--since <time>", "only from this age (30m, 12h, 7d, 2w) or ISO date on"),
+    ],
+    settings: ["models-file", "figures-file", "log-file", "judge-log-file"],
+    action: async (options, command) =>
+      (await import("./commands/stats.ts")).stats(options, settingFlags(command)),
+  },
+  {
+    usage: "feedback",
+    about: "say whether the last route's model was too strong, too weak or right",
+    examples: ["cursor-auto feedback under", "cursor-auto feedback over --bucket quick_qa"],
+    argument: new Argument("<verdict>", "too strong, too weak or right").choices(["over", "under", "ok"]),
+    options: [
+      JSON_OPTION,
+      new Option("--bucket <name>", "the bucket that it should have had"),
+      new Option("--effort <effort>", "the effort that it should have had").choices(EFFORTS),
+    ],
+    settings: ROUTING_SETTINGS,
+    action: async (verdict, options, command) =>
+      (await import("./commands/feedback.ts")).feedback({ verdict, ...options }, settingFlags(command)),
+  },
+  {
+    usage: "learn",
+    about: "distil the judge log into memory.json",
+    examples: ["cursor-auto learn", "cursor-auto learn --memory-min-agree 5"],
+    options: [JSON_OPTION],
+    settings: [...ROUTING_SETTINGS, "memory_min_agree"],
+    action: async (options, command) =>
+      (await import("./commands/learn.ts")).learn(options, settingFlags(command)),
+  },
+  {
+    usage: "approve <plan>",
+    about: "approve a plan file, or a run's plan, as it now stands",
+    examples: ["cursor-auto approve plan.yaml", "cursor-auto approve last"],
+    options: [JSON_OPTION],
+    settings: ["roles", "roles-dir", "models-file"],
+    action: async (plan, options, command) =>
+      (await import("./commands/approve.ts")).approve(plan, options, settingFlags(command)),
+  },
+  {
+    usage: "hook",
+    about: "Cursor's preToolUse hook, which holds an agent to its plan",
+    examples: [
+      "CURSOR_AUTO_PLAN=plan.yaml cursor-auto hook --strict < call.json",
+      "cursor-auto hook --claude .claude/hooks/guard.sh < call.json",
+    ],
+    options: [
+      JSON_OPTION,
+      new Option("--strict", "deny what would otherwise get a warning"),
+      new Option("--claude <command>", "run this Claude Code hook instead, and translate its answer"),
+    ],
+    action: async (options) => (await import("./commands/hook.ts")).hook(options),
+  },
+  {
+    usage: "doctor",
+    about: "check the agent, Ollama, the settings, git and the hook",
+    examples: ["cursor-auto doctor", "cursor-auto doctor --fix"],
+    options: [JSON_OPTION, new Option("--fix", "add the hook and its rule to the project's .cursor/")],
+    settings: [...ROUTING_SETTINGS, "planner", "planner_url", "planner_model"],
+    action: async (options, command) =>
+      (await import("./commands/doctor.ts")).doctor(options, settingFlags(command)),
+  },
+  {
+    usage: "completion",
+    about: "print a script that completes our commands and flags in a shell",
+    examples: ['eval "$(cursor-auto completion bash)"', "cursor-auto completion fish | source"],
+    argument: new Argument("<shell>").choices(SHELLS),
+    action: (shell, _, command) => print(completionScript(shell, [command.parent, planProgram()])),
+  },
+];
