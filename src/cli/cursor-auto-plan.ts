@@ -1,32 +1,9 @@
-import { resolve } from "node:path";
 import { Command, Option } from "commander";
-import { parseAgentArguments } from "../agent/arguments.ts";
 import type { OptionKey } from "../config/options.ts";
 import { PLAN_OPTIONS } from "../config/plan-options.ts";
-import { InputError } from "../system/problem.ts";
-import { addSettings, ROUTING_SETTINGS, settingFlags, withExamples } from "./command-line.ts";
-import { openRouter } from "./session.ts";
-import { readPipedText } from "./stdin.ts";
+import { addSettings, ROUTING_SETTINGS, withExamples } from "./command-line.ts";
+import { NAME, plan } from "./plan/command.ts";
 import { VERSION } from "./version.ts";
-
-interface PlanFlags {
-  print?: string;
-  prompt?: string;
-  planFile?: string;
-  resume?: string;
-  record?: string;
-  replay?: string;
-  exec?: boolean;
-  dryRun?: boolean;
-  yes?: boolean;
-  accept?: boolean;
-  json?: boolean;
-  mermaid?: boolean;
-  explain?: boolean;
-}
-
-const NAME = "cursor-auto-plan";
-const STDIN_HINT_MS = 3000;
 
 export function planProgram(args: string[] = []): Command {
   const program = new Command(NAME)
@@ -81,87 +58,4 @@ export function planProgram(args: string[] = []): Command {
     `${NAME} --exec --plan-file plan.json --keep-going`,
     `${NAME} --resume last`,
   );
-}
-
-async function plan(flags: PlanFlags, command: Command, args: string[]): Promise<void> {
-  const agentArgs = agentArguments(command.args, args);
-  if (flags.replay !== undefined) {
-    const unused = [
-      ...Object.keys(settingFlags(command)).map((flag) => `--${flag}`),
-      ...agentArgs.slice(0, 1).map(() => "what follows --"),
-    ];
-    return (await import("./plan/replay.ts")).replay(flags.replay, Boolean(flags.json), unused);
-  }
-  const router = await openRouter(settingFlags(command), NAME);
-  const execution = {
-    json: Boolean(flags.json),
-    dryRun: Boolean(flags.dryRun),
-    accept: Boolean(flags.accept),
-    agentArgs,
-    record: await recordingFolder(flags),
-  };
-  if (flags.resume !== undefined)
-    return (await import("./plan/execute.ts")).resumeRun(router, flags.resume, execution);
-
-  // Planning may cost money too, so this does not wait for the run.
-  if (flags.exec) (await import("./plan/transports.ts")).refuseUncountableBudget(router.config.options);
-  const { planFromFile, planFromRequest, printPlan } = await import("./plan/obtain-plan.ts");
-  const typed = flags.print ?? flags.prompt;
-  const made =
-    flags.planFile === undefined
-      ? await planFromRequest(
-          router,
-          await readRequest(typed, router.warn),
-          Boolean(flags.explain),
-          agentArgs,
-        )
-      : await planFromFile(router, flags.planFile, typed, flags.exec && !flags.dryRun);
-  if (!flags.exec) return printPlan(router, made, flags);
-  await (await import("./plan/execute.ts")).startRun(router, made, {
-    ...execution,
-    fresh: flags.planFile === undefined,
-    yes: Boolean(flags.yes),
-  });
-}
-
-/** Checked before planning, which may take long and cost money. */
-async function recordingFolder({ record, exec }: PlanFlags): Promise<string | undefined> {
-  if (record === undefined) return undefined;
-  if (!exec) throw new InputError("--record saves a run; add --exec");
-  const folder = resolve(record);
-  (await import("../replay/recorder.ts")).requireUnusedFolder(folder);
-  return folder;
-}
-
-async function readRequest(typed: string | undefined, warn: (message: string) => void): Promise<string> {
-  const hint = setTimeout(
-    () => warn("waiting for the end of stdin; add `< /dev/null` if there is none"),
-    STDIN_HINT_MS,
-  );
-  const piped = await readPipedText().finally(() => clearTimeout(hint));
-  const request = [typed, piped].filter((part) => part?.trim()).join("\n\n");
-  if (!request)
-    throw new InputError('there is no request; give one with -p "…", pipe it in, or use --plan-file');
-  return request;
-}
-
-/** Commander puts stray words and all that follows `--` in one list. */
-function agentArguments(operands: string[], args: string[]): string[] {
-  if (operands.length > 0 && args.at(-operands.length - 1) !== "--") {
-    throw new InputError(
-      `unexpected argument "${operands[0]}"; give the request with -p "…", and agent flags after --`,
-    );
-  }
-  const { flags, prompt, subcommand } = parseAgentArguments(operands);
-  if (flags.has("output-format"))
-    throw new InputError("agents must write stream-json; leave --output-format out");
-  if (flags.has("model"))
-    throw new InputError(
-      'each task has its own model; to fix one, give it "model" and "pin": true in a plan file',
-    );
-  const first = operands[0] ?? "-";
-  if (!first.startsWith("-") && (prompt || subcommand)) {
-    throw new InputError(`"${first}" after -- would replace each task's text; give the request with -p "…"`);
-  }
-  return operands;
 }
