@@ -1,11 +1,10 @@
 import { resolve } from "node:path";
 import { requireApproval } from "../cli/plan/consent.ts";
-import { prepare } from "../cli/plan/execute.ts";
 import { chooseAuthor } from "../cli/plan/obtain-plan.ts";
+import { openNewRun, prepare } from "../cli/plan/prepare.ts";
 import { strictRouter } from "../cli/session.ts";
 import { PATH_FLAGS } from "../config/locations.ts";
 import { OPTION_LIST } from "../config/options.ts";
-import { planHash, recordApproval } from "../plan/approval.ts";
 import type { Plan } from "../plan/plan.ts";
 import { parsePlanFile } from "../plan/plan-file.ts";
 import { planRequest, vocabularyOf } from "../plan/planner.ts";
@@ -15,9 +14,8 @@ import { type RunResult, runResult } from "../report/run-result.ts";
 import { type RouteJson, routeJson, routePrompt } from "../route/route.ts";
 import { logRoute } from "../route/route-log.ts";
 import type { Router } from "../route/router.ts";
-import { executeRun, keptOptions } from "../run/run.ts";
+import { executeRun } from "../run/run.ts";
 import type { Observer } from "../run/run-context.ts";
-import { RunFolder, type RunSettings } from "../run/run-folder.ts";
 import { InputError } from "../system/problem.ts";
 import { suggest } from "../system/suggest.ts";
 import type { Options, PlanInput, RunOptions } from "./index.ts";
@@ -39,15 +37,13 @@ export async function planJson(request: string, options: Options): Promise<Plan>
 
 export async function runOnce(input: PlanInput, options: RunOptions): Promise<RunResult> {
   const router = await routerFor(options);
-  const { invocation, paths, options: settings } = router.config;
   const vocabulary = vocabularyOf(router);
   const draft = parsePlanFile({ file: "the plan", text: JSON.stringify(input, null, 2) }, vocabulary);
   requireApproval(router, draft, () => "PLAN");
   const plan = await resolvePlan(router, draft, vocabulary.roles);
   for (const warning of plan.warnings) router.warn(warning);
   const prepared = await prepare(router, plan, []);
-  const folder = RunFolder.create(invocation.cwd, plan, keptOptions(settings), []);
-  if (settings.require_approval) recordApproval(paths.state, planHash(plan), folder.planFile);
+  const { folder, settings } = openNewRun(prepared, []);
   const observer: Observer = {
     event() {},
     activity(task, event) {
@@ -57,8 +53,7 @@ export async function runOnce(input: PlanInput, options: RunOptions): Promise<Ru
     },
   };
   const request = { ...prepared, folder, observer, signal: options.signal ?? NEVER };
-  const state = await executeRun(request, folder.readSettings() as RunSettings);
-  return runResult(folder.id, state, new Map(plan.tasks.map(({ id, model }) => [id, model])));
+  return runResult(folder.id, await executeRun(request, settings), plan.tasks);
 }
 
 async function routerFor({

@@ -1,3 +1,4 @@
+import type { Task } from "../plan/plan.ts";
 import type { Kept, Status } from "../schedule/events.ts";
 import type { Attempt, RunState, TaskState } from "../schedule/state.ts";
 
@@ -35,13 +36,11 @@ export interface RunResult {
   tasks: TaskResult[];
 }
 
+export type PlannedTask = Pick<Task, "id" | "model">;
+
 /** `live` tells a run that is going from one whose process was killed. */
-export function runResult(
-  id: string,
-  state: RunState,
-  plannedModels: Map<string, string>,
-  live = false,
-): RunResult {
+export function runResult(id: string, state: RunState, planned: PlannedTask[], live = false): RunResult {
+  const plannedModels = new Map(planned.map((task) => [task.id, task.model]));
   const killed = state.status === "running" && !live;
   const now = live ? Date.now() : (state.lastEventAt ?? 0);
   const tasks = [...state.tasks.values()].map((task) => taskResult(task, plannedModels.get(task.id), now));

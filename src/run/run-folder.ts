@@ -30,6 +30,12 @@ const settingsSchema = z.object({
   agent_args: z.array(z.string()),
 });
 
+const anyText = z.string().catch("");
+const outlineSchema = z.object({
+  summary: anyText,
+  tasks: z.array(z.object({ id: z.string(), model: anyText, description: anyText })).catch([]),
+});
+
 /** The files of one run. */
 export class RunFolder {
   readonly id: string;
@@ -135,15 +141,14 @@ export class RunFolder {
   }
 
   taskIds(): string[] {
-    return (
-      storedPlanSchema
-        .safeParse(readJsonFile(this.planFile, MAX_PLAN_BYTES))
-        .data?.tasks.map(({ id }) => id) ?? []
-    );
+    return this.readOutline().tasks.map(({ id }) => id);
+  }
+
+  /** What is shown of the stored plan. It forgives much, so that any run can be listed. */
+  readOutline(): z.infer<typeof outlineSchema> {
+    return outlineSchema.parse(readJsonFile(this.planFile, MAX_PLAN_BYTES) ?? {});
   }
 }
-
-const storedPlanSchema = z.object({ tasks: z.array(z.object({ id: z.string() })) });
 
 function caseTwins(ids: string[]): Set<string> {
   const first = new Map(ids.toReversed().map((id) => [id.toLowerCase(), id]));

@@ -1,10 +1,7 @@
-import { z } from "zod";
-import { MAX_PLAN_BYTES } from "../plan/plan.ts";
 import { type RunResult, runResult, type TaskResult } from "../report/run-result.ts";
 import { readState } from "../run/event-log.ts";
 import type { RunFolder } from "../run/run-folder.ts";
 import type { Attempt } from "../schedule/state.ts";
-import { readJsonFile } from "../system/json.ts";
 import { isLocked } from "../system/lock.ts";
 import { redactedHead } from "../system/redact.ts";
 import { timestamp } from "../system/time.ts";
@@ -38,24 +35,17 @@ export interface RunTimeline extends Pick<RunResult, "run_id" | "status" | "cost
   tasks_left_out: number;
 }
 
-const text = z
-  .string()
-  .catch("")
-  .transform((whole) => redactedHead(whole, TEXT_CHARS));
-const planSchema = z.object({
-  summary: text,
-  tasks: z.array(z.object({ id: z.string(), description: text })).catch([]),
-});
-
 /** Undefined for a run that was never started. */
 export function timelineOf(folder: RunFolder): RunTimeline | undefined {
   const state = readState(folder);
   const { startedAt, lastEventAt = 0 } = state;
   if (startedAt === undefined) return undefined;
-  const plan = planSchema.parse(readJsonFile(folder.planFile, MAX_PLAN_BYTES) ?? {});
-  const descriptions = new Map(plan.tasks.map(({ id, description }) => [id, description]));
+  const plan = folder.readOutline();
+  const descriptions = new Map(
+    plan.tasks.map(({ id, description }) => [id, redactedHead(description, TEXT_CHARS)]),
+  );
   const live = isLocked(folder.lockFile);
-  const { run_id, status, cost_usd, known_cost_usd, tasks } = runResult(folder.id, state, new Map(), live);
+  const { run_id, status, cost_usd, known_cost_usd, tasks } = runResult(folder.id, state, plan.tasks, live);
   const endOf = (attempt: Attempt, isGoing: boolean): number =>
     attempt.end?.at ?? (isGoing ? (live ? Date.now() : lastEventAt) : attempt.startedAt);
 
@@ -76,7 +66,7 @@ export function timelineOf(folder: RunFolder): RunTimeline | undefined {
     cost_usd,
     known_cost_usd,
     folder: folder.path,
-    summary: plan.summary,
+    summary: redactedHead(plan.summary, TEXT_CHARS),
     started: timestamp(startedAt),
     span_ms: closePauses(rows.flatMap(({ attempts }) => attempts)),
     tasks: rows.slice(0, MAX_TASKS),
