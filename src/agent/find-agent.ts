@@ -24,14 +24,9 @@ export async function findAgent({ named, env, home }: AgentSearch): Promise<Prog
     basename(realpathSync.native(script)).startsWith("cursor-auto-router") ||
     trail.filter((started) => started === path).length >= MAX_NESTING;
 
+  const wanted = named?.replace(/^~(?=\/)/, () => home);
   let namedIsOurs = false;
-  for (const path of named
-    ? executablesNamed(
-        named.replace(/^~(?=\/)/, () => home),
-        env,
-        folders,
-      )
-    : []) {
+  for (const path of wanted ? executablesNamed(wanted, env, folders) : []) {
     if (!isOurs(programAt(path))) return programAt(path);
     namedIsOurs = true;
   }

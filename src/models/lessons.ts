@@ -16,6 +16,8 @@ export interface Lesson {
   group?: string;
 }
 
+const MAX_FAILURES_KEPT = 10;
+
 /** Marks a model that only the transport in use lacks. That is no lesson to store: others may well run it. */
 export const NOT_OFFERED = "is not offered";
 
@@ -86,28 +88,26 @@ export function storeLesson(file: string, { model, block, group }: Lesson): Prom
     readHealth(file);
     const stored = readJsonFile(file) ?? {};
     const entry = block && { reason: block.reason, until: timestamp(block.until), learned: true };
-    const failures = isObject(stored.failures) ? stored.failures : {};
-    const recent = Object.entries({ ...failures, [model]: [failures[model] ?? [], timestamp()].flat() })
-      .map(
-        ([id, times]) =>
-          [
-            id,
-            [times]
-              .flat()
-              .filter((time) => !isPast(time, FAILURE_MEMORY_MS))
-              .slice(-10),
-          ] as const,
-      )
-      .filter(([, times]) => times.length > 0);
     const next = {
       version: 1,
       ...stored,
       blocked: withEntry(stored.blocked, model, entry),
       groups: withEntry(stored.groups, group, entry),
-      failures: Object.fromEntries(recent),
+      failures: withFailure(stored.failures, model),
     };
     replaceFile(file, `${JSON.stringify(next, null, 2)}\n`);
   });
+}
+
+/** The recent failures of each model, with one more for this one. */
+function withFailure(section: unknown, model: string): JsonObject {
+  const failures = isObject(section) ? section : {};
+  const all = { ...failures, [model]: [failures[model] ?? [], timestamp()].flat() };
+  const recent = Object.entries(all).flatMap(([id, times]) => {
+    const kept = [times].flat().filter((time) => !isPast(time, FAILURE_MEMORY_MS));
+    return kept.length > 0 ? [[id, kept.slice(-MAX_FAILURES_KEPT)]] : [];
+  });
+  return Object.fromEntries(recent);
 }
 
 function withEntry(section: unknown, name: string | undefined, entry: JsonObject | undefined): JsonObject {

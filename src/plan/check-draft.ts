@@ -68,7 +68,10 @@ export function checkTasks(
 }
 
 export function findRole(roles: Role[], name: string | null | undefined): Role | undefined {
-  const known = matchName(name ?? "", roles.map((role) => role.name) ?? []);
+  const known = matchName(
+    name ?? "",
+    roles.map((role) => role.name),
+  );
   return roles.find((role) => role.name === known);
 }
 

@@ -63,13 +63,17 @@ export async function planRequest(router: Router, author: Author, request: strin
   const key = sha256(request, author.name, question.system, question.prompt, invocation.cwd);
 
   const problems: string[] = [];
-  const cached = readModelDraft(cache.get(key), vocabulary);
-  const written =
-    typeof cached === "object" ? undefined : await askTwice(author, question, vocabulary, problems);
-  if (written) cache.set(key, written.answer);
-  const draft = typeof cached === "object" ? cached : (written?.draft ?? singleTask(request, problems));
+  const obtainDraft = async (): Promise<{ draft: Draft; origin: Planning["origin"] }> => {
+    const cached = readModelDraft(cache.get(key), vocabulary);
+    if (typeof cached === "object") return { draft: cached, origin: "cache" };
+    const written = await askTwice(author, question, vocabulary, problems);
+    if (!written) return { draft: singleTask(request, problems), origin: "fallback" };
+    cache.set(key, written.answer);
+    return { draft: written.draft, origin: "author" };
+  };
+
+  const { draft, origin } = await obtainDraft();
   const plan = await resolvePlan(router, { ...draft, request }, vocabulary.roles);
-  const origin = draft === cached ? "cache" : written ? "author" : "fallback";
   const durationMs = elapsed();
   if (origin !== "fallback") problems.push(...draft.warnings);
   const record = {

@@ -1,21 +1,17 @@
 import pLimit from "p-limit";
 import { classify } from "../classify/classify.ts";
-import { findGitRoot } from "../config/locations.ts";
 import type { Role } from "../config/roles.ts";
-import { isListed } from "../models/catalogue.ts";
 import type { Labels } from "../models/labels.ts";
 import type { Market } from "../models/market.ts";
 import { pickModel } from "../models/pick.ts";
 import { needsOf } from "../route/needs.ts";
 import { reasonFor } from "../route/route.ts";
 import { openMarket, type Router, stagesOf } from "../route/router.ts";
-import { listSome } from "../system/terminal-text.ts";
 import { findRole } from "./check-draft.ts";
-import { ordering, waves } from "./graph.ts";
+import { waves } from "./graph.ts";
 import { mayOverlap, pathSet } from "./paths.ts";
 import type { Draft, DraftTask, Plan, Task } from "./plan.ts";
-
-const MAX_OVERLAP_WARNINGS = 10;
+import { type Footprint, fileWarnings, modelWarnings } from "./warnings.ts";
 
 /** Gives each task its labels and today's model, and works out the waves. */
 export async function resolvePlan(router: Router, draft: Draft, roles: Role[]): Promise<Plan> {
@@ -25,53 +21,34 @@ export async function resolvePlan(router: Router, draft: Draft, roles: Role[]): 
     resolveTask(router, market, task, findRole(roles, task.role)),
   );
   const { cwd } = router.config.invocation;
-  const writes = new Map(
-    tasks.map((task) => [task, findRole(roles, task.role)?.readOnly ? [] : pathSet(task.writes, cwd)]),
-  );
-  const reads = new Map(tasks.map((task) => [task, pathSet(task.reads, cwd)]));
-  const writesTo = (writer: Task, paths: typeof writes, other: Task): boolean =>
-    mayOverlap(writes.get(writer) ?? [], paths.get(other) ?? []);
-
-  const warnings = tasks
-    .filter(({ pin, model }) => pin && !isListed(market.catalogue, model))
-    .map(({ id, model }) => `task ${id}: ${model} is not in the catalogue`);
-  for (const [index, { id, model, pin }] of draft.tasks.entries()) {
-    const now = tasks[index]?.model;
-    if (model && !pin && model !== now)
-      warnings.push(`task ${id}: its labels give ${now}; add "pin": true to keep ${model}`);
-  }
-  const ordered = ordering(tasks);
-  const writers = tasks.filter((task) => !findRole(roles, task.role)?.readOnly);
-  const vague = writers.filter(
-    (task) => task.writes.length === 0 && writers.some((other) => !ordered(task, other)),
-  );
-  if (vague.length > 0 && !findGitRoot(cwd)) {
-    warnings.push(
-      `outside git, a task that declares no writes runs alone: ${listSome(vague.map(({ id }) => id))}`,
-    );
-  }
-  const overlaps: string[] = [];
-  for (const [index, a] of tasks.entries()) {
-    for (const b of overlaps.length < MAX_OVERLAP_WARNINGS ? tasks.slice(index + 1) : []) {
-      const [reader, writer] = writesTo(a, reads, b) ? [b, a] : writesTo(b, reads, a) ? [a, b] : [];
-      const clash = writesTo(a, writes, b);
-      if (!(clash || reader) || ordered(a, b)) continue;
-      overlaps.push(
-        clash
-          ? `${a.id} and ${b.id} may write the same files, so they take turns`
-          : `${reader?.id} reads what ${writer?.id} writes, but does not depend on it`,
-      );
-    }
-  }
+  const footprints = footprintsOf(tasks, roles, cwd);
+  const mayClash = (a: Footprint, b: Footprint): boolean => mayOverlap(a.writes, b.writes);
   return {
     version: 1,
     summary: draft.summary,
     request: draft.request,
     tasks,
-    waves: waves(tasks, (a, b) => writesTo(a, writes, b)).map((wave) => wave.map(({ id }) => id).sort()),
-    warnings: [...draft.warnings, ...warnings, ...overlaps.slice(0, MAX_OVERLAP_WARNINGS)],
+    waves: waves(footprints, mayClash).map((wave) => wave.map(({ id }) => id).sort()),
+    warnings: [
+      ...draft.warnings,
+      ...modelWarnings(draft, tasks, market.catalogue),
+      ...fileWarnings(footprints, cwd),
+    ],
     forbidden_files: draft.forbidden_files,
   };
+}
+
+function footprintsOf(tasks: Task[], roles: Role[], cwd: string): Footprint[] {
+  return tasks.map(({ id, depends_on, role, reads, writes }) => {
+    const readOnly = Boolean(findRole(roles, role)?.readOnly);
+    return {
+      id,
+      depends_on,
+      readOnly,
+      reads: pathSet(reads, cwd),
+      writes: readOnly ? [] : pathSet(writes, cwd),
+    };
+  });
 }
 
 async function resolveTask(

@@ -5,7 +5,7 @@ import { forbiddenMatcher } from "../plan/gates.ts";
 import { normalisePath } from "../plan/paths.ts";
 import type { Task } from "../plan/plan.ts";
 import { activityText } from "../report/activity.ts";
-import type { Failure, RunEvent } from "../schedule/events.ts";
+import type { Failure } from "../schedule/events.ts";
 import { timerDelay } from "../system/time.ts";
 import type { RunContext, RunRequest } from "./run-context.ts";
 import type { TaskLog } from "./task-log.ts";
@@ -28,21 +28,6 @@ export interface TurnOutcome extends Omit<AgentOutcome, "failure"> {
 }
 
 export const CANCELLED: Failure = { kind: "cancelled", message: "the run was stopped" };
-
-/** How a task ends when the run leaves it unfinished. One whose cloud agent may be at work is not cancelled. */
-export function leftUnfinished(
-  { router, state }: RunContext,
-  task: string,
-  status: "cancelled" | "skipped",
-  reason: string,
-): RunEvent {
-  const last = state.tasks.get(task)?.attempts.findLast(({ handle }) => handle);
-  const lost = last && (!last.end || last.end.failure?.kind === "detached");
-  if (router.config.options.transport !== "cloud" || !lost)
-    return { type: "task-ended", task, status, reason };
-  const message = last.end?.failure?.message ?? `${reason}; its cloud agent may still be running`;
-  return { type: "task-ended", task, status: "failed", reason: message };
-}
 
 const MAX_LISTED = 1000;
 

@@ -1,15 +1,15 @@
 import { sampleText } from "../classify/builtin/sample.ts";
 import { costOf } from "../models/cost.ts";
 import { figuresOf } from "../models/figures.ts";
-import { forbiddenMatcher, undeclaredWrites } from "../plan/gates.ts";
+import { forbiddenMatcher } from "../plan/gates.ts";
 import { normalisePath, pathMatcher } from "../plan/paths.ts";
 import type { Task } from "../plan/plan.ts";
 import type { AttemptEnded, Failure } from "../schedule/events.ts";
 import { replaceFile } from "../system/private-file.ts";
 import { errorMessage } from "../system/problem.ts";
-import { listSome } from "../system/terminal-text.ts";
-import type { Changes, Workspace } from "../workspace/workspace.ts";
+import type { Workspace } from "../workspace/workspace.ts";
 import { accessOf, agentTurn, CANCELLED, type TurnOutcome } from "./agent-turn.ts";
+import { gateFailure, reportOddities } from "./attempt-gates.ts";
 import { type CommandSite, runCheck, runSetUp } from "./project-command.ts";
 import type { RunContext } from "./run-context.ts";
 import { TaskLog } from "./task-log.ts";
@@ -37,7 +37,8 @@ export async function attemptTask(
       return context.observer.activity(task.id, { type: "diagnostic", text });
     },
   });
-  const ended: AttemptEnded = { type: "attempt-ended", task: task.id, cost_usd: 0 };
+  // Filled in step by step, so that a step which throws leaves what is known by then.
+  let ended: AttemptEnded = { type: "attempt-ended", task: task.id, cost_usd: 0 };
   let workspace: Workspace | undefined;
   let setback: Setback | undefined;
   try {
@@ -45,12 +46,13 @@ export async function attemptTask(
     const prompt = taskPrompt(context, task, previous);
     const { cwd, publishable } = workspace;
     const turn = await agentTurn(context, { task, model, prompt, cwd, publishable, log });
-    Object.assign(ended, account(context, model, turn));
+    ended = { ...ended, ...account(context, model, turn) };
     replaceFile(context.folder.answerOf(task.id), sampleText(turn.answer, MAX_ANSWER_CHARS));
     const changes = await workspace.changes(turn.wrote);
     const readOnly = accessOf(context, task) === "read-only";
     const dropped = readOnly && context.workspaces.isolated;
-    Object.assign(ended, { files: dropped ? [] : changes.files, ref: changes.ref });
+    ended.files = dropped ? [] : changes.files;
+    ended.ref = changes.ref;
     reportOddities(context, task, changes, readOnly);
 
     const { verify } = context.router.config.options;
@@ -60,7 +62,8 @@ export async function attemptTask(
       // A check may mend files too, as a linter does, and what passed is what must arrive.
       const mended = !setback && context.workspaces.isolated ? await workspace.changes(turn.wrote) : changes;
       setback ??= gateFailure(context, task, mended);
-      Object.assign(ended, { files: mended.files, checked: !setback || undefined });
+      ended.files = mended.files;
+      if (!setback) ended.checked = true;
     }
     if (!setback && dropped) context.record(ended);
     else setback ??= await workspace.merge((heads) => context.record({ ...ended, heads }));
@@ -92,43 +95,6 @@ function openWorkspace(
     mayHaveWritten: (file) => context.mayHaveWritten(task, file),
     setUp: (command, folder, variables) => runSetUp(context, command, site(folder, variables)),
   });
-}
-
-function gateFailure(
-  { plan, router, workspaces }: RunContext,
-  task: Task,
-  { files, obstacle }: Changes,
-): Failure | undefined {
-  const forbidden = files.filter(forbiddenMatcher(plan, task, router.config.invocation.cwd));
-  if (forbidden.length === 0) return obstacle ? { kind: "workspace", message: obstacle } : undefined;
-  const fate = workspaces.isolated
-    ? "none of its changes are kept"
-    : "with no worktree, the changes are in your files";
-  return { kind: "forbidden", message: `it changed ${listSome(forbidden)}, which the plan forbids; ${fate}` };
-}
-
-function reportOddities(
-  { record, router, workspaces, state, plan }: RunContext,
-  task: Task,
-  { files, remark }: Changes,
-  readOnly: boolean,
-): void {
-  if (remark) record({ type: "notice", task: task.id, message: remark });
-  const earlier = workspaces.isolated ? [] : (state.tasks.get(task.id)?.files ?? []);
-  const forbidden = earlier.filter(forbiddenMatcher(plan, task, router.config.invocation.cwd));
-  if (forbidden.length > 0) {
-    record({
-      type: "notice",
-      task: task.id,
-      message: `an earlier attempt changed the forbidden ${listSome(forbidden)}; make sure that it is undone`,
-    });
-  }
-  const stray = readOnly ? files : undeclaredWrites(task, files, router.config.invocation.cwd);
-  if (stray.length === 0) return;
-  const message = readOnly
-    ? `its role is read-only, yet it changed ${listSome(stray)}${workspaces.isolated ? "; that is dropped" : ""}`
-    : `wrote outside its declared files: ${listSome(stray)}`;
-  record({ type: "notice", task: task.id, message });
 }
 
 function account({ router }: RunContext, model: string, turn: TurnOutcome): Partial<AttemptEnded> {

@@ -4,10 +4,11 @@ import { reasonToStop, type Schedule } from "../schedule/scheduler.ts";
 import { replaceFile } from "../system/private-file.ts";
 import { errorMessage } from "../system/problem.ts";
 import { redact } from "../system/redact.ts";
-import { CANCELLED, leftUnfinished } from "./agent-turn.ts";
+import { CANCELLED } from "./agent-turn.ts";
 import { writersOf } from "./plan-schedule.ts";
 import { type CommandSite, runCheck, runSetUp } from "./project-command.ts";
 import type { RunContext } from "./run-context.ts";
+import { leftUnfinished } from "./unfinished.ts";
 
 /** Settles the tasks that never started, checks and delivers the result, and records how the run ended. */
 export async function closeRun(context: RunContext, schedule: Schedule): Promise<void> {

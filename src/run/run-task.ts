@@ -13,11 +13,12 @@ import type { FailureKind, Status } from "../schedule/events.ts";
 import { remedyFor } from "../schedule/retry.ts";
 import { budgetSpent } from "../schedule/scheduler.ts";
 import type { Attempt, TaskState } from "../schedule/state.ts";
-import { CANCELLED, leftUnfinished } from "./agent-turn.ts";
+import { CANCELLED } from "./agent-turn.ts";
 import { attemptTask, type Setback } from "./attempt.ts";
 import { chooseModel } from "./model-choice.ts";
 import type { RunContext } from "./run-context.ts";
 import { taskPrompt } from "./task-prompt.ts";
+import { leftUnfinished } from "./unfinished.ts";
 
 const ATTEMPTS_WITH_A_CHECK = 3;
 

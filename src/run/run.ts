@@ -107,9 +107,10 @@ async function runTasks(context: RunContext, schedule: Schedule, fault: AbortCon
   const tasks = new Map(context.plan.tasks.map((task) => [task.id, task]));
   const running = new Map<string, Promise<unknown>>();
   for (;;) {
-    for (const id of context.signal.aborted
+    const ready = context.signal.aborted
       ? []
-      : tasksToStart(schedule, context.state, new Set(running.keys()))) {
+      : tasksToStart(schedule, context.state, new Set(running.keys()));
+    for (const id of ready) {
       const work = runTask(context, tasks.get(id) as Task).catch((error) => fault.abort(error));
       running.set(
         id,

@@ -55,37 +55,29 @@ export function applyEvent(state: RunState, event: LoggedEvent): RunState {
   state.startedAt ??= event.at;
   state.lastEventAt = event.at;
   const task = "task" in event && event.task !== undefined ? state.tasks.get(event.task) : undefined;
+  const attempt = task?.attempts.at(-1);
   if ("heads" in event && event.heads) state.heads = event.heads;
   switch (event.type) {
     case "run-started":
-      Object.assign(state, {
-        status: "running",
-        reason: undefined,
-        kept: undefined,
-        notices: [],
-        starts: state.starts + 1,
-      });
-      for (const unfinished of state.tasks.values()) {
-        if (unfinished.status !== "ok") Object.assign(unfinished, { status: "waiting", reason: undefined });
-      }
+      start(state);
       break;
     case "attempt-started":
       if (task) task.status = "running";
       task?.attempts.push({ model: event.model, startedAt: event.at });
       break;
     case "handle":
-      Object.assign(task?.attempts.at(-1) ?? {}, { handle: event.handle });
+      if (attempt) attempt.handle = event.handle;
       break;
-    case "attempt-ended": {
-      const attempt = task?.attempts.at(-1);
+    case "attempt-ended":
       if (attempt) attempt.end = event;
       if (task) task.files = [...new Set([...(state.heads ? [] : task.files), ...(event.files ?? [])])];
       if (task && !event.failure) task.status = "ok";
       state.spentUsd += event.cost_usd ?? 0;
       break;
-    }
     case "task-ended":
-      if (task) Object.assign(task, { status: event.status, reason: event.reason });
+      if (!task) break;
+      task.status = event.status;
+      task.reason = event.reason;
       break;
     case "heads":
       state.recovery = event.recovery;
@@ -94,8 +86,24 @@ export function applyEvent(state: RunState, event: LoggedEvent): RunState {
       state.notices.push(task ? `${task.id}: ${event.message}` : event.message);
       break;
     case "run-ended":
-      Object.assign(state, { status: event.status, reason: event.reason, kept: event.kept });
+      state.status = event.status;
+      state.reason = event.reason;
+      state.kept = event.kept;
       break;
   }
   return state;
+}
+
+/** A resume forgets how the run last ended, and gives every unfinished task another turn. */
+function start(state: RunState): void {
+  state.status = "running";
+  state.reason = undefined;
+  state.kept = undefined;
+  state.notices = [];
+  state.starts++;
+  for (const task of state.tasks.values()) {
+    if (task.status === "ok") continue;
+    task.status = "waiting";
+    task.reason = undefined;
+  }
 }

@@ -78,9 +78,10 @@ export class WorktreeStore {
   /** Saves what a killed run left in its worktrees, removes them, and says where the work is. */
   async salvage(): Promise<string[]> {
     const refFolder = join(this.repository.commonDir, this.#refs);
-    for (const name of statIfPresent(refFolder)
+    const refFiles = statIfPresent(refFolder)
       ? readdirSync(refFolder, { recursive: true, encoding: "utf8" })
-      : []) {
+      : [];
+    for (const name of refFiles) {
       if (name.endsWith(".lock")) rmSync(join(refFolder, name));
     }
     const notices: string[] = [];

@@ -3,10 +3,10 @@ import { join, posix, resolve } from "node:path";
 import type { Failure, Heads } from "../schedule/events.ts";
 import type { Git } from "../system/git.ts";
 import { errorMessage } from "../system/problem.ts";
-import { changedFiles, stampFiles } from "../system/project-files.ts";
+import { changedFiles, type Stamps, stampFiles } from "../system/project-files.ts";
 import { listSome } from "../system/terminal-text.ts";
 import { statIfPresent } from "../system/text-file.ts";
-import { ignoredFiles } from "./ignored.ts";
+import { type IgnoredFile, ignoredFiles } from "./ignored.ts";
 import { copyIncluded } from "./provision.ts";
 import { PublishableWork } from "./publishable.ts";
 import type { Checkout } from "./repository.ts";
@@ -36,10 +36,12 @@ export async function openWorktree(plan: WorktreePlan, request: WorkspaceRequest
     await store.remove(checkout);
     throw error;
   });
-  const ignoredBefore = stampFiles(
-    git.cwd,
-    (await ignoredFiles(git)).map(({ path }) => path),
-  );
+  const stamp = (files: IgnoredFile[]): Stamps =>
+    stampFiles(
+      git.cwd,
+      files.map(({ path }) => path),
+    );
+  const ignoredBefore = stamp(await ignoredFiles(git));
   const stashes = (): number | undefined =>
     statIfPresent(join(store.repository.commonDir, "logs/refs/stash"))?.size;
   const stashesBefore = stashes();
@@ -51,15 +53,7 @@ export async function openWorktree(plan: WorktreePlan, request: WorkspaceRequest
 
   async function changes(reported: string[]): Promise<Changes> {
     const ignored = await ignoredFiles(git);
-    const touched = new Set(
-      changedFiles(
-        ignoredBefore,
-        stampFiles(
-          git.cwd,
-          ignored.map(({ path }) => path),
-        ),
-      ),
-    );
+    const touched = new Set(changedFiles(ignoredBefore, stamp(ignored)));
     const forbidden = [...touched].filter((path) => request.forbids(local(path)));
     const meant = ignored
       .filter(({ path }) => touched.has(path) && !forbidden.includes(path))

@@ -19,12 +19,8 @@ export function requireApproval({ config }: Router, plan: Draft | Plan, file: ()
 export async function mayRunProjectCommands({ config }: Router, commands: string[]): Promise<boolean> {
   const hash = sha256("commands", config.invocation.cwd, ...commands);
   if (commands.length === 0 || config.options.yolo || isApproved(config.paths.state, hash)) return true;
-  if (
-    !(await confirm(
-      `This project asks to run ${commands.map((command) => JSON.stringify(command)).join(", ")}. Allow it?`,
-    ))
-  )
-    return false;
+  const listed = commands.map((command) => JSON.stringify(command)).join(", ");
+  if (!(await confirm(`This project asks to run ${listed}. Allow it?`))) return false;
   recordApproval(config.paths.state, hash, "the commands of a project");
   return true;
 }
@@ -34,11 +30,8 @@ export async function requireConsentToCheck(router: Router): Promise<void> {
   const ownFiles = settings.optionTexts.filter((_, index) => !sources.settings[index]?.fromProject);
   const { verify } = options;
   if (!verify || verify === resolveOptions(invocation, ownFiles).options.verify) return;
-  if (
-    !settings.optionTexts.some((file) => file.verify === verify) ||
-    (await mayRunProjectCommands(router, [verify]))
-  )
-    return;
+  const fromProject = settings.optionTexts.some((file) => file.verify === verify);
+  if (!fromProject || (await mayRunProjectCommands(router, [verify]))) return;
   throw new InputError(
     `the project's check needs your consent; agree on a terminal, or give it yourself: --verify ${quote(verify)}`,
   );
