@@ -9,7 +9,7 @@ const MAY_IMPORT = {
   route: ["system", "models", "classify", "config", "agent"],
   plan: ["system", "models", "classify", "config", "ollama", "route"],
   schedule: ["agent"],
-  learn: ["system", "models", "classify", "ollama", "route"],
+  learn: ["system", "models", "classify", "config", "ollama", "route"],
   workspace: ["system"],
   report: ["system"],
   run: [
@@ -25,7 +25,7 @@ const MAY_IMPORT = {
     "workspace",
     "report",
   ],
-  stats: ["system", "models", "plan", "run", "report"],
+  stats: ["system", "models", "learn", "plan", "run", "report"],
   replay: ["system", "models", "config", "agent", "plan", "run"],
   mcp: ["models", "route", "plan", "run"],
   traffic: ["system", "models", "agent"],

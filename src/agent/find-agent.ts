@@ -1,5 +1,6 @@
 import { realpathSync } from "node:fs";
 import { basename, delimiter, join } from "node:path";
+import type { Config } from "../config/config.ts";
 import { type Environment, executablesNamed, type Program, programAt } from "../system/program.ts";
 
 export interface AgentSearch {
@@ -38,6 +39,10 @@ export async function findAgent({ named, env, home }: AgentSearch): Promise<Prog
     }
   }
   return undefined;
+}
+
+export function agentOf({ options, invocation: { env }, paths }: Config): Promise<Program | undefined> {
+  return findAgent({ named: options.agent_bin, env, home: paths.home });
 }
 
 export function agentEnvironment(env: Environment, { path }: Program): Environment {

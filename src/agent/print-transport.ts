@@ -8,7 +8,7 @@ import { MAX_STREAM_LINE, StreamReader } from "./stream.ts";
 import type { Access, AgentOutcome, AgentRequest, Transport } from "./transport.ts";
 
 /** Leaving `--force` out does not stop edits. Only `--mode ask` does. */
-export const ACCESS_FLAGS: Record<Access, string[]> = {
+const ACCESS_FLAGS: Record<Access, string[]> = {
   "read-only": ["--mode", "ask", "--trust"],
   guarded: [],
   full: ["--force", "--sandbox", "disabled", "--approve-mcps", "--trust"],

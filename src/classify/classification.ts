@@ -1,6 +1,6 @@
 import type { Labels } from "../models/labels.ts";
 
-export type Stage = "memory" | "fastpath" | "cache" | "ollama" | "builtin" | "default" | "pinned";
+type Stage = "memory" | "fastpath" | "cache" | "ollama" | "builtin" | "default" | "pinned";
 
 export interface Classification {
   labels: Labels;

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { type Labels, toEffort, toLatency } from "../models/labels.ts";
+import { type Labels, toLabels } from "../models/labels.ts";
 import { type Bucket, findBucket } from "../models/ladder.ts";
 import { sha256 } from "../system/digest.ts";
 import { FileCache } from "../system/file-cache.ts";
@@ -26,8 +26,7 @@ export class LabelCache {
     const entry = this.#files.get(key);
     if (!entry) return undefined;
     const bucket = findBucket(this.#buckets, String(entry.bucket));
-    if (bucket)
-      return { bucket: bucket.name, latency: toLatency(entry.latency), effort: toEffort(entry.effort) };
+    if (bucket) return toLabels(bucket.name, entry);
     warn(`${this.#files.fileOf(key)}: this cache entry is damaged, so it is dropped`);
     this.#files.delete(key);
     return undefined;

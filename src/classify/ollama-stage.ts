@@ -1,11 +1,9 @@
 import { z } from "zod";
 import { type Labels, toEffort, toLatency } from "../models/labels.ts";
 import { type Bucket, findBucket } from "../models/ladder.ts";
-import { objectInAnswer } from "../ollama/answer.ts";
+import { describeBadAnswer, objectInAnswer } from "../ollama/answer.ts";
 import { generate, type Reply } from "../ollama/client.ts";
 import type { Endpoint } from "../ollama/endpoint.ts";
-import { redactedHead } from "../system/redact.ts";
-import { oneLine } from "../system/terminal-text.ts";
 import type { Classification } from "./classification.ts";
 import { END_OF_LABEL, labelChoices, labelQuestion, SAMPLE_CHARS } from "./label-question.ts";
 
@@ -27,7 +25,7 @@ export async function labelByOllama(
     return {
       ok: false,
       kind: "bad-reply",
-      message: `${endpoint.model} does not honour the schema ("${redactedHead(oneLine(reply.value), 80)}"); try another model`,
+      message: describeBadAnswer(endpoint.model, reply.value),
     };
   }
   const clipped = prompt.length > SAMPLE_CHARS;

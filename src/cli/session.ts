@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { writeSync } from "node:fs";
 import { join } from "node:path";
-import { findAgent, missingAgent } from "../agent/find-agent.ts";
+import { agentOf, missingAgent } from "../agent/find-agent.ts";
 import { type Config, loadConfig } from "../config/config.ts";
 import type { Invocation } from "../config/locations.ts";
 import { packageRoot } from "../package-root.ts";
@@ -49,10 +49,6 @@ export async function strictRouter(called: Invocation, warn: Warn): Promise<Rout
     throw new InputError(settings.problems.filter(({ source }) => source === paths.models));
   warnOfProblems(settings.problems, warn);
   return routerOf(config, warn);
-}
-
-export function agentOf({ options, invocation: { env }, paths }: Config): Promise<Program | undefined> {
-  return findAgent({ named: options.agent_bin, env, home: paths.home });
 }
 
 export async function requireAgent(config: Config): Promise<Program> {

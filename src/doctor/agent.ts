@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { diagnose } from "../agent/failure.ts";
-import { agentEnvironment, findAgent, missingAgent } from "../agent/find-agent.ts";
+import { agentEnvironment, agentOf, missingAgent } from "../agent/find-agent.ts";
 import type { Config } from "../config/config.ts";
 import { askProgram, type CommandResult } from "../system/command.ts";
 import { parseObject } from "../system/json.ts";
@@ -17,10 +17,11 @@ const REINSTALL = "install cursor-agent again, or set CURSOR_AGENT_BIN to its pa
 
 const statusSchema = z.object({ isAuthenticated: z.boolean() });
 
-export async function checkAgent({ options, invocation: { env }, paths }: Config): Promise<Finding[]> {
+export async function checkAgent(config: Config): Promise<Finding[]> {
+  const { env } = config.invocation;
   try {
-    const agent = await findAgent({ named: options.agent_bin, env, home: paths.home });
-    if (!agent) return [failed("agent", ...splitMessage(missingAgent(options.agent_bin), REINSTALL))];
+    const agent = await agentOf(config);
+    if (!agent) return [failed("agent", ...splitMessage(missingAgent(config.options.agent_bin), REINSTALL))];
     const ask = (...args: string[]): Promise<CommandResult> =>
       askProgram(agent, args, agentEnvironment(env, agent), TIMEOUT_SEC * 1000);
     const version = checkVersion(await ask("--version"));

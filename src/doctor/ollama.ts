@@ -1,3 +1,4 @@
+import { classifierEndpoint, plannerEndpoint } from "../config/endpoints.ts";
 import type { Options } from "../config/options.ts";
 import { missingModel, modelState } from "../ollama/client.ts";
 import { type Endpoint, withoutCredentials } from "../ollama/endpoint.ts";
@@ -7,25 +8,20 @@ const TIMEOUT_SEC = 5;
 
 /** Never a failure, since both uses of Ollama have a stand-in. */
 export function checkOllama(options: Options): Promise<Finding[]> {
-  const endpoint = (url: string, model: string): Endpoint => ({
-    url,
-    model,
-    timeoutSec: Math.min(options.timeout_sec, TIMEOUT_SEC),
-    keepAlive: options.ollama_keep_alive,
-  });
+  const timeoutSec = Math.min(options.timeout_sec, TIMEOUT_SEC);
   return Promise.all([
     options.classifier === "builtin"
       ? ok("classifier", "built in, so Ollama is not asked")
       : checkModel(
           "classifier",
-          endpoint(options.ollama_url, options.ollama_model),
+          { ...classifierEndpoint(options), timeoutSec },
           "the built-in classifier answers",
         ),
     options.planner === "agent"
       ? ok("planner", "cursor-agent, so Ollama is not asked")
       : checkModel(
           "planner",
-          endpoint(options.planner_url ?? options.ollama_url, options.planner_model),
+          { ...plannerEndpoint(options), timeoutSec },
           "splitting a request needs `--planner agent`",
         ),
   ]);

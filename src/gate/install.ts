@@ -10,7 +10,7 @@ import { isInside, realPath } from "./real-path.ts";
 
 export const HOOKS_FILE = join(".cursor", "hooks.json");
 export const RULE_FILE = join(".cursor", "rules", "cursor-auto-gates.mdc");
-export const HOOK_ENTRY = { command: "cursor-auto hook", matcher: "Write|Delete|Shell" };
+const HOOK_ENTRY = { command: "cursor-auto hook", matcher: "Write|Delete|Shell" };
 
 const RULE = `---
 description: The gates of a cursor-auto plan

@@ -1,9 +1,10 @@
 import { z } from "zod";
+import { judgeEndpoint } from "../config/endpoints.ts";
 import { EFFORTS } from "../models/labels.ts";
 import { type Bucket, findBucket } from "../models/ladder.ts";
-import { objectInAnswer } from "../ollama/answer.ts";
+import { describeBadAnswer, objectInAnswer } from "../ollama/answer.ts";
 import { generate } from "../ollama/client.ts";
-import { classifierEndpoint, type Router } from "../route/router.ts";
+import type { Router } from "../route/router.ts";
 import { redactedHead } from "../system/redact.ts";
 import { oneLine } from "../system/terminal-text.ts";
 import { stopwatch } from "../system/time.ts";
@@ -23,18 +24,11 @@ const answerSchema = z.object({
 export async function judge(router: Router, judged: JudgeCase): Promise<void> {
   const { options, settings } = router.config;
   const { buckets } = settings.ladders;
-  const endpoint = {
-    ...classifierEndpoint(router.config),
-    url: options.judge_url ?? options.ollama_url,
-    model: options.judge_model,
-    timeoutSec: options.judge_timeout_sec,
-  };
+  const endpoint = judgeEndpoint(options);
   const elapsed = stopwatch();
   const reply = await generate(endpoint, judgeQuestion(buckets, judged));
   const verdict = reply.ok ? verdictIn(reply.value, buckets) : null;
-  const fault = reply.ok
-    ? `${endpoint.model} does not honour the schema ("${redactedHead(oneLine(reply.value), 80)}"); try another model`
-    : reply.message;
+  const fault = reply.ok ? describeBadAnswer(endpoint.model, reply.value) : reply.message;
   logVerdict(router, judged, {
     by: "judge",
     verdict,

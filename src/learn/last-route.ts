@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { PROMPT_HEAD_CHARS } from "../classify/signature.ts";
-import { toEffort, toLatency } from "../models/labels.ts";
+import { toLabels } from "../models/labels.ts";
 import { findBucket, type Ladders } from "../models/ladder.ts";
 import { readTail } from "../system/file-ends.ts";
 import { FROM_LATER_RELEASE } from "../system/format-version.ts";
@@ -43,11 +43,7 @@ export function lastRoute(log: string, { buckets, defaultBucket }: Ladders): Jud
           prompt_end: line.prompt_end,
         },
         model: line.picked,
-        labels: {
-          bucket: findBucket(buckets, bucket)?.name ?? bucket,
-          latency: toLatency(latency),
-          effort: toEffort(effort),
-        },
+        labels: toLabels(findBucket(buckets, bucket)?.name ?? bucket, { latency, effort }),
         memory: line.memory ?? undefined,
       };
     }

@@ -3,7 +3,7 @@ import type { Router } from "../route/router.ts";
 import type { JsonObject } from "../system/json.ts";
 import { withLock } from "../system/lock.ts";
 import { logArchives } from "../system/log-file.ts";
-import { replaceFile } from "../system/private-file.ts";
+import { replaceJsonFile } from "../system/private-file.ts";
 import { errorCode, warnOfProblems } from "../system/problem.ts";
 import { statIfPresent } from "../system/text-file.ts";
 import { timestamp } from "../system/time.ts";
@@ -49,7 +49,7 @@ export async function learnFromLog({ config, warn }: Router): Promise<Lesson> {
     const { entries, ...changes } = revise(memory, tallies, minAgree);
     if (changes.written + changes.removed > 0 || !statIfPresent(file)) {
       const content = { ...memory.stored, version: 1, generated: timestamp(), min_agree: minAgree, entries };
-      replaceFile(file, `${JSON.stringify(content, null, 2)}\n`);
+      replaceJsonFile(file, content);
     }
     return changes;
   };

@@ -2,7 +2,7 @@ import { createReadStream } from "node:fs";
 import { z } from "zod";
 import { tierAskedBy } from "../classify/kinds.ts";
 import { PROMPT_HEAD_CHARS, type PromptTrace } from "../classify/signature.ts";
-import { EFFORTS, type Effort, type Labels, shiftEffort, toEffort, toLatency } from "../models/labels.ts";
+import { EFFORTS, type Effort, type Labels, shiftEffort, toLabels } from "../models/labels.ts";
 import { type Bucket, findBucket } from "../models/ladder.ts";
 import type { JsonObject } from "../system/json.ts";
 import { type Line, LineSplitter } from "../system/lines.ts";
@@ -82,7 +82,7 @@ function voteIn(record: JsonObject, buckets: Bucket[]): Vote | undefined {
   const approves = verdict === "ok";
   const bucket = findBucket(buckets, (!approves && suggested_bucket) || line.bucket)?.name;
   if (!bucket) return undefined;
-  const had = { bucket, latency: toLatency(line.latency), effort: toEffort(line.effort) };
+  const had = toLabels(bucket, line);
   let wants: Labels | undefined = had;
   if (bucket.toLowerCase() !== line.bucket.toLowerCase()) {
     wants = { bucket, latency: "normal", effort: suggested_effort ?? "normal" };

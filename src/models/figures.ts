@@ -12,7 +12,7 @@ export interface Benchmark {
   tokens: number;
 }
 
-export interface Family {
+interface Family {
   vendor?: string;
   pool?: string;
   price?: Price;

@@ -24,6 +24,10 @@ export function toEffort(value: unknown): Effort {
   return EFFORTS.find((effort) => effort === String(value).trim().toLowerCase()) ?? "normal";
 }
 
+export function toLabels(bucket: string, stored: { latency?: unknown; effort?: unknown }): Labels {
+  return { bucket, latency: toLatency(stored.latency), effort: toEffort(stored.effort) };
+}
+
 /** Moves by `steps`, and stops at either end. */
 export function shiftEffort(effort: Effort, steps: number): Effort {
   return EFFORTS[Math.max(0, EFFORTS.indexOf(effort) + steps)] ?? "max";

@@ -45,6 +45,11 @@ export function heirOf(buckets: Bucket[], packagedName: string): Bucket | undefi
   return findBucket(buckets, packagedName) ?? buckets.find(({ like }) => like === packagedName);
 }
 
+/** The ids on both of its ladders. */
+export function modelsOf({ ladder, fastLadder }: Bucket): string[] {
+  return [...ladder, ...fastLadder];
+}
+
 export function ladderOf(bucket: Bucket, latency: Latency): string[] {
   return latency === "fast" && bucket.fastLadder.length > 0 ? bucket.fastLadder : bucket.ladder;
 }

@@ -1,6 +1,6 @@
 import { isObject, type JsonObject, readJsonFile } from "../system/json.ts";
 import { withLock } from "../system/lock.ts";
-import { replaceFile } from "../system/private-file.ts";
+import { replaceJsonFile } from "../system/private-file.ts";
 import { DAY_MS, MINUTE_MS, parseIsoTime, timestamp } from "../system/time.ts";
 import { CURSOR_AUTO } from "./catalogue.ts";
 import { figuresOf, parseModelId } from "./figures.ts";
@@ -95,7 +95,7 @@ export function storeLesson(file: string, { model, block, group }: Lesson): Prom
       groups: withEntry(stored.groups, group, entry),
       failures: withFailure(stored.failures, model),
     };
-    replaceFile(file, `${JSON.stringify(next, null, 2)}\n`);
+    replaceJsonFile(file, next);
   });
 }
 

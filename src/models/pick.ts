@@ -35,7 +35,7 @@ export function scoreRungs(
   return scoreLadder(rungs, REACH[market.profile][labels.effort], (id) => healthOf(market, id));
 }
 
-export function rungsOf(market: Market, { bucket, latency }: Labels): Rung[] {
+function rungsOf(market: Market, { bucket, latency }: Labels): Rung[] {
   const found = market.ladders.buckets.find(({ name }) => name === bucket);
   return measureLadder(found ? ladderOf(found, latency) : [], market.figures, latency);
 }

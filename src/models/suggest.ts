@@ -1,4 +1,5 @@
 import { type Benchmark, figuresOf, type Tier, tierOf } from "./figures.ts";
+import { modelsOf } from "./ladder.ts";
 import { type Market, obstacle } from "./market.ts";
 
 export interface Scored extends Benchmark {
@@ -17,9 +18,7 @@ export function scoredModels(market: Market): Scored[] {
 }
 
 export function bucketsWith({ ladders }: Market, id: string): string[] {
-  return ladders.buckets
-    .filter(({ ladder, fastLadder }) => [...ladder, ...fastLadder].includes(id))
-    .map(({ name }) => name);
+  return ladders.buckets.filter((bucket) => modelsOf(bucket).includes(id)).map(({ name }) => name);
 }
 
 export function whyOnNoLadder(market: Market, rivals: Scored[], id: string): string {

@@ -1,5 +1,7 @@
 import { jsonrepair } from "jsonrepair";
 import { type JsonObject, parseObject } from "../system/json.ts";
+import { redactedHead } from "../system/redact.ts";
+import { oneLine } from "../system/terminal-text.ts";
 
 /**
  * The JSON object in a model's answer, with fences and prose around it dropped and small slips
@@ -10,6 +12,10 @@ export function objectInAnswer(answer: string): JsonObject | undefined {
   if (whole) return whole;
   const objects = [...outermostObjects(answer)].reverse();
   return objects.map(parseObject).find(Boolean) ?? objects.map(repair).find(Boolean);
+}
+
+export function describeBadAnswer(model: string, answer: string): string {
+  return `${model} does not honour the schema ("${redactedHead(oneLine(answer), 80)}"); try another model`;
 }
 
 function repair(text: string): JsonObject | undefined {

@@ -25,7 +25,7 @@ export interface OllamaFailure {
 export type Reply<T> = { ok: true; value: T } | OllamaFailure;
 
 /** One size for every call, since a change makes the server load the model again. */
-export const CONTEXT_TOKENS = 8192;
+const CONTEXT_TOKENS = 8192;
 
 /** The model's whole answer, within one deadline for connecting, loading and generating. */
 export async function generate(endpoint: Endpoint, question: Question): Promise<Reply<string>> {

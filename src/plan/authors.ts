@@ -1,21 +1,16 @@
 import type { Transport } from "../agent/transport.ts";
+import { plannerEndpoint } from "../config/endpoints.ts";
 import { generate } from "../ollama/client.ts";
 import { routePrompt } from "../route/route.ts";
-import { classifierEndpoint, type Router } from "../route/router.ts";
+import type { Router } from "../route/router.ts";
 import { timerDelay } from "../system/time.ts";
 import { clipForOllama } from "./plan-question.ts";
 import type { Author } from "./planner.ts";
 
 export function ollamaAuthor({ config }: Router): Author {
-  const { planner_url, ollama_url, planner_model, planner_timeout_sec } = config.options;
-  const endpoint = {
-    ...classifierEndpoint(config),
-    url: planner_url ?? ollama_url,
-    model: planner_model,
-    timeoutSec: planner_timeout_sec,
-  };
+  const endpoint = plannerEndpoint(config.options);
   return {
-    name: planner_model,
+    name: endpoint.model,
     clip: clipForOllama,
     async ask(question) {
       const reply = await generate(endpoint, question);

@@ -1,7 +1,8 @@
 import { join } from "node:path";
+import type { Config } from "../config/config.ts";
 import { CLEARLY_STRONGER } from "../models/escalate.ts";
 import { tierOf } from "../models/figures.ts";
-import { type Labels, toEffort, toLatency } from "../models/labels.ts";
+import { type Labels, toLabels } from "../models/labels.ts";
 import { findBucket } from "../models/ladder.ts";
 import { type Market, meetsNeeds, obstacle } from "../models/market.ts";
 import { pickModel, strengthOf } from "../models/pick.ts";
@@ -28,7 +29,7 @@ const LEAST_TELLING_BYTES = 24;
 
 /** Notes a chat's model under its id, and as this folder's last. */
 export function rememberChat({ config, warn }: Router, chat: Chat): void {
-  const chats = new FileCache(join(config.paths.state, "chats"), KEPT.seconds, KEPT.entries);
+  const chats = chatStore(config);
   for (const key of [config.invocation.cwd, chat.id]) {
     if (!key) continue;
     const objection = objectionToReplacing(chats.fileOf(shortDigest(key)));
@@ -39,17 +40,13 @@ export function rememberChat({ config, warn }: Router, chat: Chat): void {
 
 /** The chat that `--resume id` means, or with no id the one that `--continue` means. */
 export function recallChat({ config }: Router, id: string | undefined): Chat {
-  const chats = new FileCache(join(config.paths.state, "chats"), KEPT.seconds, KEPT.entries);
+  const chats = chatStore(config);
   const read = (key: string): Chat | undefined => {
     const entry = chats.get(shortDigest(key));
     if (entry?.key !== key || typeof entry.model !== "string") return undefined;
     const stored = isObject(entry.labels) ? entry.labels : {};
     const bucket = findBucket(config.settings.ladders.buckets, String(stored.bucket));
-    const labels = bucket && {
-      bucket: bucket.name,
-      latency: toLatency(stored.latency),
-      effort: toEffort(stored.effort),
-    };
+    const labels = bucket && toLabels(bucket.name, stored);
     return { id: typeof entry.id === "string" ? entry.id : undefined, model: entry.model, labels };
   };
   const last = read(config.invocation.cwd);
@@ -87,4 +84,8 @@ function isClearlyAbove(market: Market, candidate: string, current: string): boo
   const [higher, lower] = [strengthOf(market, candidate), strengthOf(market, current)];
   if (higher === undefined || lower === undefined) return false;
   return tierOf(higher) > tierOf(lower) && higher - lower >= CLEARLY_STRONGER;
+}
+
+function chatStore(config: Config): FileCache {
+  return new FileCache(join(config.paths.state, "chats"), KEPT.seconds, KEPT.entries);
 }

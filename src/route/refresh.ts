@@ -1,7 +1,7 @@
 import { copyFileSync } from "node:fs";
 import { join } from "node:path";
 import { diagnose } from "../agent/failure.ts";
-import { agentEnvironment, findAgent, missingAgent } from "../agent/find-agent.ts";
+import { agentEnvironment, agentOf, missingAgent } from "../agent/find-agent.ts";
 import type { Config } from "../config/config.ts";
 import { namedPath } from "../config/locations.ts";
 import { isPackaged, readSettingsText } from "../config/sources.ts";
@@ -18,7 +18,7 @@ const LISTING_TIMEOUT_MS = 30_000;
 /** Stores the account's listing as the catalogue. Throws, and stores nothing, if there is none. */
 export async function refreshCatalogue(config: Config): Promise<{ catalogue: Catalogue; file: string }> {
   const { invocation, options, paths } = config;
-  const agent = await findAgent({ named: options.agent_bin, env: invocation.env, home: paths.home });
+  const agent = await agentOf(config);
   if (!agent) throw new Error(missingAgent(options.agent_bin));
   const listing = await askProgram(
     agent,

@@ -1,10 +1,10 @@
 import type { Stages } from "../classify/classify.ts";
 import { LabelCache } from "../classify/label-cache.ts";
 import type { Config } from "../config/config.ts";
+import { classifierEndpoint } from "../config/endpoints.ts";
 import type { JudgeCase } from "../learn/sample.ts";
 import { HEALTHY, readHealth } from "../models/health.ts";
 import type { Market } from "../models/market.ts";
-import type { Endpoint } from "../ollama/endpoint.ts";
 import { collecting, type Problem, type Warn, warnOfProblems } from "../system/problem.ts";
 
 /** Work that goes on in a process of its own, after the command has ended. */
@@ -41,7 +41,7 @@ export function stagesOf(router: Router): Stages {
       options.classifier === "builtin"
         ? undefined
         : {
-            endpoint: classifierEndpoint(config),
+            endpoint: classifierEndpoint(config.options),
             buckets,
             patient: options.classifier === "ollama",
             cache: new LabelCache(paths.cache, options.cache_ttl_sec, options.ollama_model, buckets),
@@ -51,14 +51,5 @@ export function stagesOf(router: Router): Stages {
             warn,
           },
     warn,
-  };
-}
-
-export function classifierEndpoint({ options }: Config): Endpoint {
-  return {
-    url: options.ollama_url,
-    model: options.ollama_model,
-    timeoutSec: options.timeout_sec,
-    keepAlive: options.ollama_keep_alive,
   };
 }

@@ -7,7 +7,7 @@ import type { OptionTexts } from "../config/options.ts";
 import { MAX_PLAN_BYTES, type Plan } from "../plan/plan.ts";
 import { sha256 } from "../system/digest.ts";
 import { readJsonFile } from "../system/json.ts";
-import { replaceFile } from "../system/private-file.ts";
+import { replaceJsonFile } from "../system/private-file.ts";
 import { errorCode, InputError } from "../system/problem.ts";
 import { suggest } from "../system/suggest.ts";
 import { statIfPresent } from "../system/text-file.ts";
@@ -66,7 +66,7 @@ export class RunFolder {
       if (errorCode(error) !== "EEXIST") throw error;
     }
     folder.saveSettings({ version: 1, mark: randomUUID(), options, agent_args: agentArgs });
-    replaceFile(folder.planFile, `${JSON.stringify(plan, null, 2)}\n`);
+    replaceJsonFile(folder.planFile, plan);
     return folder;
   }
 
@@ -123,7 +123,7 @@ export class RunFolder {
   }
 
   saveSettings(settings: RunSettings): void {
-    replaceFile(join(this.path, "run.json"), `${JSON.stringify(settings, null, 2)}\n`);
+    replaceJsonFile(join(this.path, "run.json"), settings);
   }
 
   logOf(taskId: string): string {

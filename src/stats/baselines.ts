@@ -1,5 +1,6 @@
 import { type Figures, figuresOf, type Price } from "../models/figures.ts";
 import type { Ladders } from "../models/ladder.ts";
+import { modelsOf } from "../models/ladder.ts";
 
 /** A model that one might use for everything, in place of routing. */
 export interface Baseline {
@@ -17,7 +18,7 @@ export interface Baselines {
 
 /** Among the rungs with full figures: the best score, and the median cost per task. */
 export function chooseBaselines({ buckets }: Ladders, figures: Figures): Baselines {
-  const ids = new Set(buckets.flatMap(({ ladder, fastLadder }) => [...ladder, ...fastLadder]));
+  const ids = new Set(buckets.flatMap(modelsOf));
   const byCost = [...ids]
     .flatMap((id): Baseline[] => {
       const { score, usd, price } = figuresOf(figures, id);

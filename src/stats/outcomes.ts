@@ -1,7 +1,6 @@
+import { VERDICTS } from "../learn/judge-log.ts";
 import type { JudgeLine, UsageLine } from "./log-lines.ts";
 import { type Share, Tally } from "./tally.ts";
-
-const VERDICTS = ["ok", "over", "under", "wrong_bucket"];
 
 export interface OutcomeStats {
   /** By the model that refused. */
@@ -31,7 +30,7 @@ export class Outcomes {
 
   addVerdict(line: JudgeLine): void {
     const verdict = line.verdict?.verdict.trim().toLowerCase() ?? "";
-    if (!VERDICTS.includes(verdict)) {
+    if (!VERDICTS.some((known) => known === verdict)) {
       this.#unanswered++;
       return;
     }

@@ -10,7 +10,7 @@ const PROMPT_CHARS = 160;
 const MAX_TIMED_STAGES = 20;
 const NO_BUCKET = "(none)";
 
-export interface RecentRoute {
+interface RecentRoute {
   t: string;
   model: string;
   bucket: string;

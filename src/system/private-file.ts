@@ -18,6 +18,11 @@ export function replaceFile(file: string, content: string | Buffer, mode: number
   }
 }
 
+/** Laid out for a person to read and edit. */
+export function replaceJsonFile(file: string, value: object): void {
+  replaceFile(file, `${JSON.stringify(value, null, 2)}\n`);
+}
+
 /** One write in append mode, so that concurrent writers never interleave. */
 export function appendPrivately(file: string, content: string | Buffer): void {
   inFolder(file, () => appendFileSync(file, content, { mode: OWNER_ONLY }));

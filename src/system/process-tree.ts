@@ -22,7 +22,7 @@ export interface TreeOptions {
   shell?: boolean;
 }
 
-export interface Exit {
+interface Exit {
   code: number | undefined;
   /** How it ended, in words. */
   description: string;

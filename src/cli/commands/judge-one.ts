@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { judge } from "../../learn/judge.ts";
 import { caseOf } from "../../learn/sample.ts";
-import { toEffort, toLatency } from "../../models/labels.ts";
+import { toLabels } from "../../models/labels.ts";
 import type { Router } from "../../route/router.ts";
 import { parseObject } from "../../system/json.ts";
 import { InputError } from "../../system/problem.ts";
@@ -22,7 +22,7 @@ export async function judgeOne(router: Router): Promise<void> {
   if (!request)
     throw new InputError('--judge-one reads {"prompt", "picked", "parsed", "reason"} as JSON on stdin');
   const { bucket = router.config.settings.ladders.defaultBucket, latency, effort } = request.parsed ?? {};
-  const labels = { bucket, latency: toLatency(latency), effort: toEffort(effort) };
+  const labels = toLabels(bucket, { latency, effort });
   await judge(
     router,
     caseOf(request.prompt, { model: request.picked, labels, reason: request.reason ?? "" }),

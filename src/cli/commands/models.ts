@@ -2,6 +2,7 @@ import type { Invocation } from "../../config/locations.ts";
 import { isPackaged } from "../../config/sources.ts";
 import { isListed } from "../../models/catalogue.ts";
 import { figuresOf } from "../../models/figures.ts";
+import { modelsOf } from "../../models/ladder.ts";
 import { healthOf, type Market, obstacle } from "../../models/market.ts";
 import { bucketsWith, scoredModels, whyOnNoLadder } from "../../models/suggest.ts";
 import { money } from "../../report/format.ts";
@@ -33,10 +34,7 @@ async function refresh({ config, warn }: Router): Promise<void> {
   const added = [...now].filter((id) => !before.has(id));
   const gone = [...before].filter((id) => !now.has(id));
   warn(`stored ${count(now.size, "model")} in ${file}: ${added.length} new, ${gone.length} gone`);
-  const rungs = config.settings.ladders.buckets.flatMap(({ ladder, fastLadder }) => [
-    ...ladder,
-    ...fastLadder,
-  ]);
+  const rungs = config.settings.ladders.buckets.flatMap(modelsOf);
   const lost = [...new Set(rungs)].filter((id) => !isListed(catalogue, id));
   if (lost.length > 0)
     warn(`the ladders hold ids that are not listed: ${listSome(lost)}; see \`cursor-auto models --suggest\``);

@@ -4,6 +4,7 @@ import { lintBlocks, lintSettings } from "../../config/lint.ts";
 import type { Invocation } from "../../config/locations.ts";
 import { readRoles } from "../../config/roles.ts";
 import { readHealth } from "../../models/health.ts";
+import { modelsOf } from "../../models/ladder.ts";
 import { collecting, describeProblem, InputError, type Problem } from "../../system/problem.ts";
 import { count } from "../../system/terminal-text.ts";
 import { statIfPresent } from "../../system/text-file.ts";
@@ -19,10 +20,7 @@ export async function validate(options: { json?: boolean }, flags: Invocation["f
   const { buckets } = settings.ladders;
   const totals = {
     buckets: buckets.length,
-    ladder_entries: buckets.reduce(
-      (sum, { ladder, fastLadder }) => sum + ladder.length + fastLadder.length,
-      0,
-    ),
+    ladder_entries: buckets.flatMap(modelsOf).length,
     catalogue_ids: Object.keys(settings.catalogue).length,
     rules: settings.rules.length,
     roles,
