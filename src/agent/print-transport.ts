@@ -1,9 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { onAbort } from "../system/abort.ts";
 import { readLines } from "../system/lines.ts";
 import { startTree } from "../system/process-tree.ts";
 import type { Program } from "../system/program.ts";
 import { diagnose } from "./failure.ts";
 import { agentEnvironment } from "./find-agent.ts";
+import { readStderr, STDERR_KEPT } from "./stderr.ts";
 import { MAX_STREAM_LINE, StreamReader } from "./stream.ts";
 import type { Access, AgentOutcome, AgentRequest, Transport } from "./transport.ts";
 
@@ -16,7 +18,6 @@ const ACCESS_FLAGS: Record<Access, string[]> = {
 
 /** How long an agent may tidy up after its result. Some never exit. */
 const LINGER_MS = 1000;
-const STDERR_KEPT = 16_000;
 
 export function printArguments({
   model,
@@ -43,11 +44,9 @@ async function runInPrintMode(agent: Program, request: AgentRequest): Promise<Ag
   const tree = startTree(agent.file, args, { cwd, env: agentEnvironment(request.env, agent) });
   tree.stdin.end(request.prompt);
   const stop = (): void => void tree.end();
-  signal.addEventListener("abort", stop);
-  if (signal.aborted) stop();
+  const stopListening = onAbort(signal, stop);
 
   const stream = new StreamReader(request.args.includes("--stream-partial-output"));
-  let stderr = "";
   const readStdout = async (): Promise<void> => {
     for await (const line of readLines(tree.stdout, MAX_STREAM_LINE)) {
       if (stream.result) continue;
@@ -55,14 +54,13 @@ async function runInPrintMode(agent: Program, request: AgentRequest): Promise<Ag
       if (stream.result) void sleep(LINGER_MS, undefined, { ref: false }).then(stop);
     }
   };
-  const readStderr = async (): Promise<void> => {
-    for await (const { text } of readLines(tree.stderr, STDERR_KEPT)) {
-      stderr = `${stderr}${text}\n`.slice(-2 * STDERR_KEPT);
-      await emit({ type: "diagnostic", text });
-    }
-  };
+
   try {
-    const [exit] = await Promise.all([tree.exited.finally(tree.end), readStdout(), readStderr()]);
+    const [exit, stderr] = await Promise.all([
+      tree.exited.finally(tree.end),
+      readStderr(tree, emit),
+      readStdout(),
+    ]);
     const { result, answer, error } = stream;
     if (result && !result.isError) return { answer, usage: result.usage, exitCode: 0 };
     const fallback = result
@@ -71,7 +69,7 @@ async function runInPrintMode(agent: Program, request: AgentRequest): Promise<Ag
     const failure = diagnose([stderr, error, result?.text.slice(-STDERR_KEPT)].join("\n"), fallback);
     return { failure, answer, usage: result?.usage, exitCode: exit.code };
   } finally {
-    signal.removeEventListener("abort", stop);
+    stopListening();
     await tree.end();
   }
 }

@@ -73,23 +73,20 @@ export const serverUrl: ValueKind<string> = {
   parse(value) {
     const given = value.replace(/^["']|["']$/g, "").trim();
     const hasScheme = given.includes("://");
-    const address = given.startsWith("::")
-      ? `[${given}]`
-      : given.startsWith(":")
-        ? `127.0.0.1${given}`
-        : given;
-    let url: URL;
-    try {
-      url = new URL(hasScheme ? address : `http://${address}`);
-    } catch {
-      return undefined;
-    }
-    if (url.protocol !== "http:" && url.protocol !== "https:") return undefined;
+    const address = withHost(given);
+    const url = URL.parse(hasScheme ? address : `http://${address}`);
+    if (url?.protocol !== "http:" && url?.protocol !== "https:") return undefined;
     if (WILDCARD_HOSTS.includes(url.hostname)) url.hostname = "127.0.0.1";
     if (!hasScheme && !/:\d+(\/|$)/.test(address)) url.port = "11434";
     return url.href.replace(/(\/(v1|api))?\/*$/, "");
   },
 };
+
+/** `::1` is a host without its brackets, and `:11434` a port without its host. */
+function withHost(address: string): string {
+  if (address.startsWith("::")) return `[${address}]`;
+  return address.startsWith(":") ? `127.0.0.1${address}` : address;
+}
 
 export interface Option<T> {
   about: string;

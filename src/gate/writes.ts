@@ -1,8 +1,7 @@
-import { lstatSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { InputError } from "../system/problem.ts";
 import { walk } from "../system/project-files.ts";
-import { statIfPresent } from "../system/text-file.ts";
+import { lstatIfPresent } from "../system/text-file.ts";
 import { realPath } from "./real-path.ts";
 import { shellWrites } from "./shell-writes.ts";
 import type { ToolCall } from "./tool-call.ts";
@@ -22,7 +21,7 @@ export function writesOf(call: Act, home: string): Write[] {
     const entry = join(realPath(dirname(path), call.cwd), basename(path));
     const aliases = [resolve(call.cwd, path), entry];
     if (!removed) return [{ file: realPath(path, call.cwd), aliases }];
-    const isFolder = statIfPresent(entry) && lstatSync(entry).isDirectory();
+    const isFolder = lstatIfPresent(entry)?.isDirectory();
     const inside = isFolder ? walk(entry) : [];
     if (inside.length === 0) return [{ file: entry, aliases }];
     return inside.map((name) => ({ file: join(entry, name), aliases: [] }));

@@ -1,5 +1,6 @@
 import type { Readable } from "node:stream";
 import type { Failure } from "../schedule/events.ts";
+import { onAbort } from "../system/abort.ts";
 import { readLines } from "../system/lines.ts";
 import { startTree } from "../system/process-tree.ts";
 import type { Environment } from "../system/program.ts";
@@ -59,8 +60,7 @@ async function runCommand(
     timedOut = true;
     stop();
   }, timerDelay(context.router.config.options.task_timeout_sec));
-  context.signal.addEventListener("abort", stop);
-  if (context.signal.aborted) stop();
+  const stopListening = onAbort(context.signal, stop);
 
   let [head, tail] = ["", ""];
   const read = async (stream: Readable): Promise<void> => {
@@ -72,7 +72,7 @@ async function runCommand(
   };
   const [exit] = await Promise.all([tree.exited.finally(tree.end), read(tree.stdout), read(tree.stderr)]);
   clearTimeout(timer);
-  context.signal.removeEventListener("abort", stop);
+  stopListening();
   return {
     code: timedOut ? undefined : exit.code,
     ending: timedOut ? "timed out" : exit.description,

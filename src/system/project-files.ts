@@ -1,7 +1,8 @@
-import { lstatSync, readdirSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { Git, splitNul } from "./git.ts";
 import type { Environment } from "./program.ts";
+import { lstatIfPresent } from "./text-file.ts";
 
 const MAX_WALKED = 20_000;
 export const NOT_WALKED = [".git", "node_modules", ".cursor-auto-plan"];
@@ -24,12 +25,8 @@ export type Stamps = Map<string, string>;
 export function stampFiles(cwd: string, paths: string[]): Stamps {
   const stamps: Stamps = new Map();
   for (const path of paths) {
-    try {
-      const { size, mtimeMs, mode, ino } = lstatSync(join(cwd, path));
-      stamps.set(path, `${size} ${mtimeMs} ${mode} ${ino}`);
-    } catch {
-      // Deleted, which shows as a missing stamp.
-    }
+    const stats = lstatIfPresent(join(cwd, path));
+    if (stats) stamps.set(path, `${stats.size} ${stats.mtimeMs} ${stats.mode} ${stats.ino}`);
   }
   return stamps;
 }

@@ -1,4 +1,4 @@
-import { readFileSync, type Stats, statSync } from "node:fs";
+import { lstatSync, readFileSync, type Stats, statSync } from "node:fs";
 import { errorCode, errorMessage, InputError } from "./problem.ts";
 
 export const MEBIBYTE = 1024 * 1024;
@@ -18,6 +18,15 @@ export function readTextFile(file: string, maxBytes: number): string | undefined
     return decodeText(readFileSync(file));
   } catch (error) {
     throw refuse(`cannot be read (${errorCode(error) ?? errorMessage(error)}); check its permissions`);
+  }
+}
+
+/** Of a link itself, not of its target. */
+export function lstatIfPresent(path: string): Stats | undefined {
+  try {
+    return lstatSync(path);
+  } catch {
+    return undefined;
   }
 }
 

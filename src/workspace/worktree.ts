@@ -5,7 +5,7 @@ import type { Git } from "../system/git.ts";
 import { errorMessage } from "../system/problem.ts";
 import { changedFiles, type Stamps, stampFiles } from "../system/project-files.ts";
 import { listSome } from "../system/terminal-text.ts";
-import { statIfPresent } from "../system/text-file.ts";
+import { lstatIfPresent, statIfPresent } from "../system/text-file.ts";
 import { type IgnoredFile, ignoredFiles } from "./ignored.ts";
 import { copyIncluded } from "./provision.ts";
 import { PublishableWork } from "./publishable.ts";
@@ -14,7 +14,6 @@ import { changesBetween, commitTree, treeWith, withIndexCopy, writeWorkingTree }
 import { copySubmodules, nestedWork } from "./submodules.ts";
 import type { Changes, Workspace, WorkspaceRequest } from "./workspace.ts";
 import type { WorktreeStore } from "./worktree-store.ts";
-import { statsOf } from "./write-result.ts";
 
 export interface WorktreePlan {
   store: WorktreeStore;
@@ -110,7 +109,7 @@ async function snapshot(
   const having = (wanted: string): string[] =>
     changes.filter(({ status }) => status === wanted).map(({ path }) => path);
   // To stop tracking a file is not to delete it.
-  const untracked = having("D").filter((path) => statsOf(join(git.cwd, path))?.isFile());
+  const untracked = having("D").filter((path) => lstatIfPresent(join(git.cwd, path))?.isFile());
   const litter = new Set(having("A").filter((path) => keptIfNew?.has(path) === false));
   if (untracked.length + litter.size === 0) return { tree, leftOut, made: changes.map(({ path }) => path) };
   await git.run(["update-index", "--add", "-z", "--stdin"], untracked.map((path) => `${path}\0`).join(""));

@@ -1,6 +1,7 @@
-import { chmodSync, cpSync, lstatSync, rmSync, type Stats } from "node:fs";
+import { chmodSync, cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Git } from "../system/git.ts";
+import { lstatIfPresent } from "../system/text-file.ts";
 import type { Change } from "./snapshot.ts";
 
 /**
@@ -17,7 +18,7 @@ export async function writeResult(
   // This refuses if a file has changed since the snapshot a moment ago.
   const rehearsal = await git.attempt(["read-tree", "--dry-run", "-m", "-u", from, to]);
   if (rehearsal.code !== 0) return rehearsal.stderr.trim();
-  const before = new Map(changes.map(({ path }) => [path, statsOf(join(git.cwd, path))]));
+  const before = new Map(changes.map(({ path }) => [path, lstatIfPresent(join(git.cwd, path))]));
   const replaced = [...before].flatMap(([path, stats]) =>
     stats && !stats.isDirectory() ? [{ path, stats }] : [],
   );
@@ -26,15 +27,15 @@ export async function writeResult(
   const { code, stderr } = await git.attempt(["read-tree", "-m", "-u", from, to]);
   if (code !== 0) {
     for (const [path, stats] of before)
-      if (!stats && statsOf(join(git.cwd, path))) rmSync(join(git.cwd, path), { recursive: true });
+      if (!stats && lstatIfPresent(join(git.cwd, path))) rmSync(join(git.cwd, path), { recursive: true });
     for (const { path, stats } of replaced) {
-      if (statsOf(join(git.cwd, path))?.ctimeMs !== stats.ctimeMs)
+      if (lstatIfPresent(join(git.cwd, path))?.ctimeMs !== stats.ctimeMs)
         copy(join(backups, path), join(git.cwd, path));
     }
     return stderr.trim();
   }
   for (const { path, stats } of replaced) {
-    const now = statsOf(join(git.cwd, path));
+    const now = lstatIfPresent(join(git.cwd, path));
     // git knows only whether a file is executable. One that was private stays so.
     if (stats.isFile() && now?.isFile())
       chmodSync(join(git.cwd, path), (stats.mode & 0o666) | (now.mode & (stats.mode >> 2) & 0o111));
@@ -43,14 +44,6 @@ export async function writeResult(
 }
 
 function copy(from: string, to: string): void {
-  if (statsOf(to)) rmSync(to, { recursive: true });
+  if (lstatIfPresent(to)) rmSync(to, { recursive: true });
   cpSync(from, to, { verbatimSymlinks: true, preserveTimestamps: true });
-}
-
-export function statsOf(path: string): Stats | undefined {
-  try {
-    return lstatSync(path);
-  } catch {
-    return undefined;
-  }
 }

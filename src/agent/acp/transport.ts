@@ -1,9 +1,10 @@
 import type { ClientContext, StopReason } from "@agentclientprotocol/sdk";
-import { readLines } from "../../system/lines.ts";
-import { type ProcessTree, startTree } from "../../system/process-tree.ts";
+import { onAbort } from "../../system/abort.ts";
+import { startTree } from "../../system/process-tree.ts";
 import type { Program } from "../../system/program.ts";
 import type { AgentFailure } from "../failure.ts";
 import { agentEnvironment } from "../find-agent.ts";
+import { readStderr } from "../stderr.ts";
 import type { AgentOutcome, AgentRequest, Transport } from "../transport.ts";
 import { acpArguments } from "./arguments.ts";
 import { clientFor } from "./client.ts";
@@ -20,7 +21,6 @@ export interface AcpHost extends Gatekeeper {
 
 /** How long a cancelled agent has to send the rest of its output. */
 const CANCEL_GRACE_MS = 2000;
-const STDERR_KEPT = 16_000;
 
 /** `cursor-agent acp`, with a process for each attempt, since the model is a setting of the whole process. */
 export function acpTransport(program: Program, host: AcpHost): Transport {
@@ -52,8 +52,7 @@ async function runOverAcp(program: Program, host: AcpHost, request: AgentRequest
   const stop = (): void => {
     deadline = setTimeout(tree.end, prompted ? CANCEL_GRACE_MS : 0);
   };
-  signal.addEventListener("abort", stop);
-  if (signal.aborted) stop();
+  const stopListening = onAbort(signal, stop);
 
   const converse = async (): Promise<AgentFailure | undefined> => {
     const session = await openSession(connection.agent, request);
@@ -65,7 +64,7 @@ async function runOverAcp(program: Program, host: AcpHost, request: AgentRequest
     return { kind: "agent", message: `the agent stopped before it had finished (${reason})` };
   };
   const [ending] = await Promise.allSettled([converse()]);
-  signal.removeEventListener("abort", stop);
+  stopListening();
   clearTimeout(deadline);
   connection.close();
   // Closing stdin alone may not end it.
@@ -97,14 +96,4 @@ async function prompt(agent: ClientContext, session: Session, request: AgentRequ
   } finally {
     request.signal.removeEventListener("abort", cancel);
   }
-}
-
-/** Passes stderr on, and resolves to the last of it. */
-async function readStderr({ stderr }: ProcessTree, emit: AgentRequest["emit"]): Promise<string> {
-  let kept = "";
-  for await (const { text } of readLines(stderr, STDERR_KEPT)) {
-    kept = `${kept}${text}\n`.slice(-2 * STDERR_KEPT);
-    await emit({ type: "diagnostic", text });
-  }
-  return kept;
 }

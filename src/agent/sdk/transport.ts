@@ -1,3 +1,4 @@
+import { onAbort } from "../../system/abort.ts";
 import { parseObject } from "../../system/json.ts";
 import { readLines } from "../../system/lines.ts";
 import { startTree } from "../../system/process-tree.ts";
@@ -50,8 +51,7 @@ export async function runInWorker(worker: Worker, request: AgentRequest): Promis
     tree.stdin.write("stop\n");
     deadline = setTimeout(tree.end, worker.graceMs);
   };
-  signal.addEventListener("abort", stop);
-  if (signal.aborted) stop();
+  const stopListening = onAbort(signal, stop);
 
   let outcome: AgentOutcome | undefined;
   const read = async (output: typeof tree.stdout): Promise<void> => {
@@ -67,7 +67,7 @@ export async function runInWorker(worker: Worker, request: AgentRequest): Promis
     const [exit] = await Promise.all([tree.exited.finally(tree.end), read(tree.stdout), read(tree.stderr)]);
     return outcome ?? { failure: worker.lost(exit.description), answer: "", exitCode: exit.code };
   } finally {
-    signal.removeEventListener("abort", stop);
+    stopListening();
     clearTimeout(deadline);
     await tree.end();
   }

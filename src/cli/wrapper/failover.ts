@@ -1,4 +1,3 @@
-import { lstatSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
 import { type AgentFailure, isRefusal } from "../../agent/failure.ts";
 import { findGitRoot } from "../../config/locations.ts";
@@ -8,6 +7,7 @@ import type { Route } from "../../route/route.ts";
 import type { Router } from "../../route/router.ts";
 import { learnFromFailure } from "../../route/setbacks.ts";
 import { listProjectFiles } from "../../system/project-files.ts";
+import { lstatIfPresent } from "../../system/text-file.ts";
 import { timestamp } from "../../system/time.ts";
 
 export interface FailedRun {
@@ -70,9 +70,5 @@ async function cameAtStartUp({ config }: Router, { failure, startedAt }: FailedR
 
 /** A deleted file changed when its folder did. */
 function changedAt(path: string): number {
-  try {
-    return lstatSync(path).ctimeMs;
-  } catch {
-    return changedAt(dirname(path));
-  }
+  return lstatIfPresent(path)?.ctimeMs ?? changedAt(dirname(path));
 }
