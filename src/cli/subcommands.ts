@@ -18,7 +18,7 @@ export interface Subcommand {
 
 const JSON_OPTION = new Option("--json", "print the result as JSON");
 
-const ROUTER_SETTINGS: SettingName[] = [
+const FULL_SETTINGS: SettingName[] = [
   ...ROUTING_SETTINGS,
   "planner_url",
   "planner_model",
@@ -47,7 +47,7 @@ export const SUBCOMMANDS: Subcommand[] = [
       new Option("--judge-one").hideHelp(),
       new Option("--score [labels]", "the same as `cursor-auto score`"),
     ],
-    settings: ROUTER_SETTINGS,
+    settings: FULL_SETTINGS,
     action: async (words, options, command) =>
       (await import("./commands/route.ts")).route(words, options, settingFlags(command)),
   },
@@ -56,7 +56,7 @@ export const SUBCOMMANDS: Subcommand[] = [
     about: "show how a ladder's models score",
     examples: ["cursor-auto score coding_hard/normal/high"],
     options: [JSON_OPTION],
-    settings: ROUTER_SETTINGS,
+    settings: FULL_SETTINGS,
     action: async (words, options, command) =>
       (await import("./commands/score.ts")).score(words.join(" "), options, settingFlags(command)),
   },
@@ -65,7 +65,7 @@ export const SUBCOMMANDS: Subcommand[] = [
     about: "report every problem in the settings",
     examples: ["cursor-auto validate"],
     options: [JSON_OPTION],
-    settings: ROUTER_SETTINGS,
+    settings: FULL_SETTINGS,
     action: async (options, command) =>
       (await import("./commands/validate.ts")).validate(options, settingFlags(command)),
   },
@@ -78,7 +78,7 @@ export const SUBCOMMANDS: Subcommand[] = [
       new Option("--refresh", "read the account's models from cursor-agent first"),
       new Option("--suggest", "propose ladders from the published figures"),
     ],
-    settings: ROUTER_SETTINGS,
+    settings: FULL_SETTINGS,
     action: async (options, command) =>
       (await import("./commands/models.ts")).models(options, settingFlags(command)),
   },
@@ -101,7 +101,7 @@ export const SUBCOMMANDS: Subcommand[] = [
     usage: "mcp",
     about: "serve route, plan and run_status to an MCP client, on stdio",
     examples: ["cursor-auto mcp"],
-    settings: ROUTER_SETTINGS,
+    settings: FULL_SETTINGS,
     action: async (_, command) => (await import("./commands/mcp.ts")).mcp(settingFlags(command)),
   },
   {
