@@ -11,7 +11,7 @@ export function planProgram(args: string[] = []): Command {
     .usage("[options] [-- arguments for every agent]")
     .version(VERSION)
     .option("-p, --print <text>", "the request; piped text is added to it")
-    .option("--prompt <text>", "the same as -p")
+    .addOption(new Option("--prompt <text>", "the same as -p").conflicts("print"))
     .option("--plan-file <file>", "use a saved or edited plan, in JSON or YAML")
     .addOption(
       new Option("--resume <run-id>", "go on with a run; `last` is the newest").conflicts([

@@ -5,6 +5,7 @@ import { openNewRun, prepare } from "../cli/plan/prepare.ts";
 import { strictRouter } from "../cli/session.ts";
 import { PATH_FLAGS } from "../config/locations.ts";
 import { OPTION_LIST } from "../config/options.ts";
+import { onOff } from "../config/values.ts";
 import type { Plan } from "../plan/plan.ts";
 import { parsePlanFile } from "../plan/plan-file.ts";
 import { planRequest, vocabularyOf } from "../plan/planner.ts";
@@ -65,8 +66,9 @@ async function routerFor({
   const known = [...OPTION_LIST.flatMap(([, { flag }]) => flag ?? []), ...Object.keys(PATH_FLAGS)];
   const texts = Object.entries(flags).flatMap(([flag, value]) => {
     if (!known.includes(flag)) throw new InputError(`there is no flag "${flag}"; ${suggest(flag, known)}`);
+    if (value === undefined) return [];
     if (!flag.startsWith("no-")) return [[flag, String(value)]];
-    return value ? [[flag, "false"]] : [];
+    return onOff.parse(String(value)) === false ? [] : [[flag, "false"]];
   });
   return strictRouter({ cwd: resolve(cwd), env, flags: Object.fromEntries(texts) }, onWarning);
 }

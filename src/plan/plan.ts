@@ -51,3 +51,12 @@ export interface Draft {
   warnings: string[];
   forbidden_files?: string[];
 }
+
+/** The plan with every task held to one model, if one is given. */
+export function pinnedTo(plan: Plan, model: string | undefined): Plan {
+  if (model === undefined) return plan;
+  return {
+    ...plan,
+    tasks: plan.tasks.map((task) => ({ ...task, model, pin: true, resolver_note: "pinned by --model" })),
+  };
+}

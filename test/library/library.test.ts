@@ -19,7 +19,7 @@ test("a program routes, plans and runs, and nothing is printed for it", async ()
     const said = [];
     const made = await plan("add a flag");
     console.log(JSON.stringify({
-      route: await route("hello", { flags: { "no-fastpath": true } }),
+      route: await route("hello", { flags: { "no-fastpath": true, profile: undefined } }),
       waves: made.waves,
       run: await run(made, { flags: { "max-parallel": 1 }, onOutput: (...line) => said.push(line) }),
       said,

@@ -209,6 +209,7 @@ test.for([
   [["--exec", "--max-parallel=abc", "-p", "x"], "a whole number from 1"],
   [["--exec", "do", "it"], 'unexpected argument "do"'],
   [["--exec"], "there is no request"],
+  [["-p", "a", "--prompt", "b"], "cannot be used with"],
   [["--resume", "../.."], "there is no run"],
 ])("%j is exit 2", async ([args, message]) => {
   const box = await sandbox();

@@ -233,6 +233,17 @@ test("a dry run shows the commands and starts nothing", async () => {
   expect(box.agent.calls).toEqual([]);
 });
 
+test("a --model after -- is every task's one model", async () => {
+  const box = await sandbox();
+  await runPlan(
+    box,
+    [task("a"), task("b", [], { bucket: "coding_hard" })],
+    ["--", "--model", "gpt-5.2", "--debug"],
+  );
+  const given = box.agent.calls.map(({ args }) => args.join(" ").match(/--model \S+|--debug/g));
+  expect(given).toEqual(Array(2).fill(["--model gpt-5.2", "--debug"]));
+});
+
 test("a reviewer stays read-only with roles off", async () => {
   const box = await sandbox();
   await runPlan(box, [task("a", [], { role: "reviewer" })], ["--no-roles"]);

@@ -67,6 +67,13 @@ describe.runIf(POSIX)("the cloud", () => {
     ]);
   });
 
+  test("a variable alone does not take a run out of the cloud", async () => {
+    const { box } = await setUp();
+    box.agent.script(() => [{ fail: "login" }]);
+    await runPlan(box, [task("a")], CLOUD);
+    expect(await resume(box, [], { env: { CAP_TRANSPORT: "print" } })).toMatchObject(refused("in the cloud"));
+  });
+
   test("--create-pr is kept from the agent that plans", async () => {
     const { box } = await setUp();
     box.agent.script(() => [{ finish: JSON.stringify({ summary: "one", tasks: [task("a")] }) }]);

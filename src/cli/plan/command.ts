@@ -1,6 +1,8 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
 import { parseAgentArguments } from "../../agent/arguments.ts";
+import { MODEL_ID } from "../../models/catalogue.ts";
+import { pinnedTo } from "../../plan/plan.ts";
 import { InputError } from "../../system/problem.ts";
 import { settingFlags } from "../command-line.ts";
 import { openRouter } from "../session.ts";
@@ -26,7 +28,7 @@ export const NAME = "cursor-auto-plan";
 const STDIN_HINT_MS = 3000;
 
 export async function plan(flags: PlanFlags, command: Command, args: string[]): Promise<void> {
-  const agentArgs = agentArguments(command.args, args);
+  const { model, rest: agentArgs } = takeModel(agentArguments(command.args, args));
   if (flags.replay !== undefined) {
     const unused = [
       ...Object.keys(settingFlags(command)).map((flag) => `--${flag}`),
@@ -40,6 +42,7 @@ export async function plan(flags: PlanFlags, command: Command, args: string[]): 
     dryRun: Boolean(flags.dryRun),
     accept: Boolean(flags.accept),
     agentArgs,
+    model,
     record: await recordingFolder(flags),
   };
   if (flags.resume !== undefined)
@@ -58,8 +61,8 @@ export async function plan(flags: PlanFlags, command: Command, args: string[]): 
           agentArgs,
         )
       : await planFromFile(router, flags.planFile, typed, flags.exec && !flags.dryRun);
-  if (!flags.exec) return printPlan(router, made, flags);
-  await (await import("./execute.ts")).startRun(router, made, {
+  if (!flags.exec) return printPlan(router, pinnedTo(made, model), flags);
+  await (await import("./execute.ts")).startRun(router, pinnedTo(made, model), {
     ...execution,
     fresh: flags.planFile === undefined,
     yes: Boolean(flags.yes),
@@ -97,13 +100,19 @@ function agentArguments(operands: string[], args: string[]): string[] {
   const { flags, prompt, subcommand } = parseAgentArguments(operands);
   if (flags.has("output-format"))
     throw new InputError("agents must write stream-json; leave --output-format out");
-  if (flags.has("model"))
-    throw new InputError(
-      'each task has its own model; to fix one, give it "model" and "pin": true in a plan file',
-    );
   const first = operands[0] ?? "-";
   if (!first.startsWith("-") && (prompt || subcommand)) {
     throw new InputError(`"${first}" after -- would replace each task's text; give the request with -p "…"`);
   }
   return operands;
+}
+
+/** Each agent is given its task's model, so the user's own `--model` becomes that, and not a second flag. */
+function takeModel(args: string[]): { model?: string; rest: string[] } {
+  const model = parseAgentArguments(args).flags.get("model");
+  if (model === undefined) return { rest: args };
+  if (!MODEL_ID.test(model)) throw new InputError("--model needs a model id; see `cursor-auto models`");
+  const isOwn = (arg: string, index: number): boolean =>
+    /^--model(=|$)/.test(arg) || args[index - 1] === "--model";
+  return { model, rest: args.filter((arg, index) => !isOwn(arg, index)) };
 }

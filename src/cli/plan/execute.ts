@@ -1,6 +1,6 @@
 import { relative } from "node:path";
 import { resolveOptions } from "../../config/options.ts";
-import type { Plan } from "../../plan/plan.ts";
+import { type Plan, pinnedTo } from "../../plan/plan.ts";
 import { recorded } from "../../replay/recorder.ts";
 import type { Router } from "../../route/router.ts";
 import { readState } from "../../run/event-log.ts";
@@ -22,6 +22,8 @@ export interface Execution {
   dryRun: boolean;
   accept: boolean;
   agentArgs: string[];
+  /** The user's own model, for every task. */
+  model?: string;
   /** The folder to record the run in. */
   record?: string;
 }
@@ -65,13 +67,25 @@ export async function resumeRun(base: Router, id: string, execution: Execution):
     yolo === "0" ? stored.options : kept,
     ...base.config.settings.optionTexts,
   ]);
+  if (
+    stored.options.transport === "cloud" &&
+    options.transport !== "cloud" &&
+    !base.config.invocation.flags.transport
+  ) {
+    throw new InputError(
+      `run ${folder.id} may have agents in the cloud; unset CAP_TRANSPORT, or name a --transport to leave them`,
+    );
+  }
   // Finished work is where the run put it, so its isolation cannot change.
   const state = readState(folder);
   const begun = [...state.tasks.values()].some(({ attempts }) => attempts.length > 0);
   const isolation = state.heads ? "worktree" : begun ? "none" : options.isolation;
   const router: Router = { ...base, config: { ...base.config, options: { ...options, isolation } } };
   const agentArgs = execution.agentArgs.length > 0 ? execution.agentArgs : stored.agent_args;
-  const plan = await planFromFile(router, folder.planFile, undefined, !execution.dryRun);
+  const plan = pinnedTo(
+    await planFromFile(router, folder.planFile, undefined, !execution.dryRun),
+    execution.model,
+  );
   if (execution.dryRun) {
     const tasks = plan.tasks.filter(({ id }) => state.tasks.get(id)?.status !== "ok");
     return dryRun(router, { ...plan, tasks }, folder.id, { ...execution, agentArgs });
