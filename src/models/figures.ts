@@ -88,7 +88,7 @@ export function parseModelId(id: string, isFamily: (name: string) => boolean = (
   return { family: words.join("-"), ...parts };
 }
 
-/** The same for every spelling of a family, such as `claude-4.5-sonnet` and `claude-sonnet-4-5`. */
+/** The same for every spelling of a family, such as `maker-4.5-name` and `maker-name-4-5`. */
 export function familyKey(family: string): string {
   const words = family.replace(/^cursor-/, "").split(/[-.]/);
   const isNumber = (word: string): boolean => /^\d+$/.test(word);

@@ -79,10 +79,14 @@ test("--fix keeps what is there, and does nothing the second time", async () => 
   expect((await doctor(box, {}, ["--fix"])).fixed).toEqual([]);
 });
 
-test.each(["{ // mine", '{"hooks":{"preToolUse":"x"}}', "[]"])("--fix leaves %s alone", async (text) => {
+test.each([
+  ["{ // mine", "remove the comment"],
+  ['{"hooks":{"preToolUse":"x"}}', "write it as"],
+  ["[]", "mend"],
+])("--fix leaves %s alone", async (text, remedy) => {
   const box = await sandbox();
   box.write(HOOKS, text);
-  expect(await doctor(box, {}, ["--fix"])).toMatchObject({ hooks: finding("failed", "mend"), exitCode: 1 });
+  expect(await doctor(box, {}, ["--fix"])).toMatchObject({ hooks: finding("failed", remedy), exitCode: 1 });
   expect(box.read(HOOKS)).toBe(text);
 });
 
