@@ -38,7 +38,7 @@ export function findScope({ run, plan = "", workspace }: Assignment, call: ToolC
   }
   const path = realPath(findRunPath(run, starts), hookCwd);
   const project = dirname(dirname(path));
-  const folder = new RunFolder(project, basename(path));
+  const folder = RunFolder.find(project, basename(path));
   const kept: Record<string, string | undefined> = folder.readSettings()?.options ?? {};
   return {
     planFile: folder.planFile,

@@ -9,8 +9,10 @@ import { sha256 } from "../system/digest.ts";
 import { readJsonFile } from "../system/json.ts";
 import { replaceJsonFile } from "../system/private-file.ts";
 import { errorCode, InputError } from "../system/problem.ts";
+import { quote } from "../system/shell.ts";
 import { suggest } from "../system/suggest.ts";
-import { statIfPresent } from "../system/text-file.ts";
+import { lstatIfPresent, statIfPresent } from "../system/text-file.ts";
+import { foreignSigns } from "./run-origin.ts";
 
 export const RUNS_FOLDER = ".cursor-auto-plan";
 
@@ -55,16 +57,24 @@ export class RunFolder {
 
   /** With a dot in `prefix`, the run is never listed or found, and so cannot be resumed. */
   static create(cwd: string, plan: Plan, options: OptionTexts, agentArgs: string[], prefix = ""): RunFolder {
+    const root = join(cwd, RUNS_FOLDER);
+    if (lstatIfPresent(root)?.isDirectory() === false)
+      throw new InputError({
+        source: root,
+        message: "is a link or a file, and runs need a real folder; remove it",
+      });
     const local = new Date(Date.now() - new Date().getTimezoneOffset() * 60_000).toISOString();
     const id = `${prefix}${local.slice(0, 19).replace(/[-:]/g, "").replace("T", "-")}-${process.pid}`;
     let folder = new RunFolder(cwd, id);
-    for (let again = 2; statIfPresent(folder.path); again++) folder = new RunFolder(cwd, `${id}-${again}`);
+    for (let again = 2; lstatIfPresent(folder.path); again++) folder = new RunFolder(cwd, `${id}-${again}`);
     try {
       mkdirSync(folder.path, { recursive: true, mode: 0o700 });
-      writeFileSync(join(cwd, RUNS_FOLDER, ".gitignore"), "*\n", { flag: "wx" });
+      writeFileSync(join(root, ".gitignore"), "*\n", { flag: "wx" });
     } catch (error) {
       if (errorCode(error) !== "EEXIST") throw error;
     }
+    // The one above may have come with the repository, and ignore nothing.
+    writeFileSync(join(folder.path, ".gitignore"), "*\n");
     folder.saveSettings({ version: 1, mark: randomUUID(), options, agent_args: agentArgs });
     replaceJsonFile(folder.planFile, plan);
     return folder;
@@ -75,10 +85,17 @@ export class RunFolder {
     return [...upToGitRoot(cwd)].find((folder) => statIfPresent(join(folder, RUNS_FOLDER))) ?? cwd;
   }
 
-  /** Oldest first. */
+  /** The runs that this user started, oldest first. Every command gets its runs from here or from `find`. */
   static list(cwd: string): RunFolder[] {
+    const runs = RunFolder.#present(cwd);
+    if (runs.length === 0) return [];
+    const foreignSign = foreignSigns(join(cwd, RUNS_FOLDER));
+    return runs.filter(({ id }) => !foreignSign(id));
+  }
+
+  static #present(cwd: string): RunFolder[] {
     const root = join(cwd, RUNS_FOLDER);
-    const entries = statIfPresent(root) ? readdirSync(root, { withFileTypes: true }) : [];
+    const entries = statIfPresent(root)?.isDirectory() ? readdirSync(root, { withFileTypes: true }) : [];
     return entries
       .filter((entry) => entry.isDirectory() && /^[\w-]+$/.test(entry.name))
       .map(({ name }) => new RunFolder(cwd, name))
@@ -89,11 +106,17 @@ export class RunFolder {
   /** `last` is the newest run that was started, which a dry run is not. */
   static find(cwd: string, id: string): RunFolder {
     const runs = RunFolder.list(cwd);
-    const found =
-      id === "last"
-        ? runs.findLast(({ eventsFile }) => statIfPresent(eventsFile))
-        : runs.find((run) => run.id === id);
+    const isWanted = (run: RunFolder): unknown =>
+      id === "last" ? statIfPresent(run.eventsFile) : run.id === id;
+    const found = runs.findLast(isWanted);
     if (found) return found;
+    const foreign = RunFolder.#present(cwd).findLast(isWanted);
+    if (foreign) {
+      const sign = foreignSigns(join(cwd, RUNS_FOLDER))(foreign.id);
+      throw new InputError(
+        `run ${foreign.id} is not one that you started (${sign}); to run its plan, read it, then use --exec --plan-file ${quote(foreign.planFile)}`,
+      );
+    }
     const hint =
       runs.length > 0
         ? suggest(
@@ -120,6 +143,13 @@ export class RunFolder {
         message: "is damaged, or from a later release; update cursor-auto-model",
       });
     return settings;
+  }
+
+  /** We write run.json for its owner alone. One that others can read was copied or unpacked, perhaps from a download. */
+  isCopy(): boolean {
+    return (
+      process.platform !== "win32" && Boolean((statIfPresent(join(this.path, "run.json"))?.mode ?? 0) & 0o077)
+    );
   }
 
   saveSettings(settings: RunSettings): void {
