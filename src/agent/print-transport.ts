@@ -11,7 +11,7 @@ import type { Access, AgentOutcome, AgentRequest, Transport } from "./transport.
 
 /** Leaving `--force` out does not stop edits. Only `--mode ask` does. */
 const ACCESS_FLAGS: Record<Access, string[]> = {
-  "read-only": ["--mode", "ask", "--trust"],
+  "read-only": ["--mode", "ask"],
   guarded: [],
   full: ["--force", "--sandbox", "disabled", "--approve-mcps", "--trust"],
 };
@@ -19,13 +19,23 @@ const ACCESS_FLAGS: Record<Access, string[]> = {
 /** How long an agent may tidy up after its result. Some never exit. */
 const LINGER_MS = 1000;
 
-export function printArguments({
-  model,
-  access,
-  args,
-}: Pick<AgentRequest, "model" | "access" | "args">): string[] {
-  const allowed = userArguments({ access, args });
-  return ["--model", model, ...ACCESS_FLAGS[access], "--output-format", "stream-json", ...allowed, "--print"];
+export function printArguments(
+  request: Pick<AgentRequest, "model" | "access" | "trusted" | "args">,
+): string[] {
+  const access = [...ACCESS_FLAGS[request.access], ...trustFlag(request)];
+  return [
+    "--model",
+    request.model,
+    ...access,
+    "--output-format",
+    "stream-json",
+    ...userArguments(request),
+    "--print",
+  ];
+}
+
+export function trustFlag({ access, trusted }: Pick<AgentRequest, "access" | "trusted">): string[] {
+  return access === "read-only" && trusted ? ["--trust"] : [];
 }
 
 /** What the user gave after `--`, less what would let a read-only role run any command. */

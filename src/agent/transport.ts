@@ -36,6 +36,8 @@ export interface AgentRequest {
   publishable?: string;
   env: Environment;
   access: Access;
+  /** The user agrees that a read-only agent trusts the folder, which lets the project's hooks run. */
+  trusted?: boolean;
   /** Whether the plan forbids a file, given relative to `cwd`. */
   forbids(file: string): boolean;
   /** What the user gave after `--`. */

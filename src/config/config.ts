@@ -1,4 +1,5 @@
 import type { Problem } from "../system/problem.ts";
+import { addSecrets, secretsInEnvironment } from "../system/redact.ts";
 import { type Compiled, loadCompiled } from "./compiled.ts";
 import { type Invocation, type Locations, locate } from "./locations.ts";
 import { type Options, resolveOptions } from "./options.ts";
@@ -16,6 +17,7 @@ export interface Config {
 }
 
 export async function loadConfig(invocation: Invocation): Promise<Config> {
+  addSecrets(secretsInEnvironment(invocation.env));
   const paths = locate(invocation);
   const sources = readSources(paths);
   const settings = await loadCompiled(sources, paths.cache);

@@ -101,7 +101,7 @@ async function askTwice(
     const answer = "text" in reply ? objectInAnswer(reply.text) : undefined;
     const draft = "text" in reply ? readModelDraft(answer, vocabulary) : reply.fault;
     if (typeof draft === "object") return answer && { answer, draft };
-    problems.push(draft);
+    problems.push(redact(draft));
     if ("fault" in reply && !reply.worthRetrying) break;
     // At temperature 0, the same question would get the same answer.
     prompt += `\n\nYour last plan was unusable: ${draft}. Give a shorter one, where tasks depend only on earlier tasks.`;

@@ -10,7 +10,7 @@ import { errorCode, errorMessage, InputError } from "../system/problem.ts";
 import { MEBIBYTE, statIfPresent } from "../system/text-file.ts";
 import { stopwatch } from "../system/time.ts";
 import { FORMAT_VERSION, HEADER_FILE, type Header, TIMELINE_FILE } from "./format.ts";
-import { KeyBlocks, knownSecrets, maskingJson } from "./secrets.ts";
+import { maskedJson } from "./masked-json.ts";
 
 const MAX_TEXT_CHARS = MEBIBYTE;
 /** Git's state and a transport's handles mean nothing on another machine. */
@@ -25,19 +25,13 @@ export function requireUnusedFolder(folder: string): void {
 }
 
 /** The same run, with all that happens in it written to `folder` as it happens. */
-export function recorded(
-  request: RunRequest,
-  folder: string,
-  agentArgs: string[],
-  release: string,
-): RunRequest {
+export function recorded(request: RunRequest, folder: string, release: string): RunRequest {
   const { router, signal } = request;
-  const secrets = knownSecrets(router.config.invocation.env, agentArgs);
   const header = { version: FORMAT_VERSION, release, node: process.version, platform: process.platform };
   const options = keptOptions(router.config.options);
-  createFolder(folder, maskingJson(secrets)({ ...header, options, ...describeRun(request) }, 2));
+  createFolder(folder, maskedJson({ ...header, options, ...describeRun(request) }, { indent: 2 }));
 
-  const json = maskingJson(secrets, MAX_TEXT_CHARS);
+  const json = (entry: object): string => maskedJson(entry, { maxChars: MAX_TEXT_CHARS });
   const elapsed = stopwatch();
   let broken = false;
   const write: Write = (entry) => {
@@ -96,15 +90,13 @@ function recordingTransport(transport: Transport, write: Write, atWork: Set<stri
     async run(request) {
       const { attempt, earlier, model, access, args, cwd, prompt } = request;
       const task = request.env.CURSOR_AUTO_TASK ?? request.name;
-      const keys = new KeyBlocks();
       write({ type: "request", task, attempt, earlier, model, access, args, cwd, prompt });
       atWork.add(task);
       try {
         const outcome = await transport.run({
           ...request,
           emit(event) {
-            const masked = "text" in event ? { ...event, text: keys.mask(task, event.text) } : event;
-            if (event.type !== "pulse") write({ type: "event", task, event: masked });
+            if (event.type !== "pulse") write({ type: "event", task, event });
             return request.emit(event);
           },
         });
@@ -119,7 +111,6 @@ function recordingTransport(transport: Transport, write: Write, atWork: Set<stri
 
 /** A transport never learns of a failed check or a conflict, so those are taken from the run's events. */
 function recordingObserver(observer: Observer, write: Write, atWork: Set<string>): Observer {
-  const keys = new KeyBlocks();
   return {
     event(logged, state) {
       const { v, at, ...event } = logged;
@@ -127,8 +118,7 @@ function recordingObserver(observer: Observer, write: Write, atWork: Set<string>
       observer.event(logged, state);
     },
     activity(task, event) {
-      if (event.type === "diagnostic" && !atWork.has(task))
-        write({ type: "output", task, text: keys.mask(task, event.text) });
+      if (event.type === "diagnostic" && !atWork.has(task)) write({ type: "output", task, text: event.text });
       return observer.activity(task, event);
     },
     taskLeft: (task) => write({ type: "task-left", task }),

@@ -29,9 +29,9 @@ export function readState(folder: RunFolder): RunState {
   return state;
 }
 
+/** Returns the event as it was stored, so that a summary shows no more than the log does. */
 export function appendEvent(folder: RunFolder, event: RunEvent): LoggedEvent {
-  const logged: LoggedEvent = { v: 1, at: Date.now(), ...event };
-  const line = JSON.stringify(logged, (key, value) => {
+  const line = JSON.stringify({ v: 1, at: Date.now(), ...event }, (key, value) => {
     if (!PROSE_KEYS.includes(key) || value === undefined) return value;
     return Array.isArray(value) ? value.map(redact) : redact(value);
   });
@@ -40,5 +40,5 @@ export function appendEvent(folder: RunFolder, event: RunEvent): LoggedEvent {
     event.type === "run-started" &&
     /[^\n]$/.test(readTextFile(folder.eventsFile, MAX_LOG_BYTES)?.slice(-1) ?? "");
   appendPrivately(folder.eventsFile, `${afterCut ? "\n" : ""}${line}\n`);
-  return logged;
+  return JSON.parse(line);
 }

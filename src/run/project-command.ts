@@ -4,6 +4,7 @@ import { onAbort } from "../system/abort.ts";
 import { readLines } from "../system/lines.ts";
 import { startTree } from "../system/process-tree.ts";
 import type { Environment } from "../system/program.ts";
+import { redact, streamRedactor } from "../system/redact.ts";
 import { plainText } from "../system/terminal-text.ts";
 import { timerDelay } from "../system/time.ts";
 import { CANCELLED } from "./agent-turn.ts";
@@ -51,7 +52,7 @@ async function runCommand(
   command: string,
   { cwd, variables, show }: CommandSite,
 ): Promise<{ code?: number; ending: string; output: string; signalled: boolean }> {
-  await show(`> ${command}`);
+  await show(redact(`> ${command}`));
   const tree = startTree(command, [], { cwd, env: { ...context.env, ...variables }, shell: true });
   tree.stdin.end();
   let timedOut = false;
@@ -64,10 +65,12 @@ async function runCommand(
 
   let [head, tail] = ["", ""];
   const read = async (stream: Readable): Promise<void> => {
-    for await (const { text } of readLines(stream, OUTPUT_KEPT.tail)) {
+    const redactLine = streamRedactor();
+    for await (const line of readLines(stream, OUTPUT_KEPT.tail)) {
+      const text = redactLine(line.text);
       if (head.length < OUTPUT_KEPT.head) head += `${text}\n`;
       else tail = `${tail}${text}\n`.slice(-OUTPUT_KEPT.tail);
-      await show(text);
+      await show(redact(text));
     }
   };
   const [exit] = await Promise.all([tree.exited.finally(tree.end), read(tree.stdout), read(tree.stderr)]);

@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { KeyBlocks, maskingJson } from "../../src/replay/secrets.ts";
+import { maskedJson } from "../../src/replay/masked-json.ts";
+import { streamRedactor } from "../../src/system/redact.ts";
 import { repository, resultOf, runPlan, startPlan, task } from "../support/plans.ts";
 import { POSIX, ROOT, sandbox } from "../support/sandbox.ts";
 
@@ -173,12 +174,12 @@ test("a recording is private, holds no secret, and is no task's work", async () 
 test("a private key is masked however a stream groups its lines", () => {
   const lines = ["-----BEGIN PRIVATE KEY-----", "MIIone", "MIItwo", "MIIthree", "-----END PRIVATE KEY-----"];
   for (const size of [1, 2, 3, 4]) {
-    const keys = new KeyBlocks();
+    const mask = streamRedactor();
     const texts = [];
     for (let at = 0; at < lines.length; at += size)
-      texts.push(keys.mask("a", `${lines.slice(at, at + size).join("\n")}\n`));
-    expect(maskingJson([])({ texts })).not.toContain("MII");
-    expect(keys.mask("a", "done\n")).toBe("done\n");
+      texts.push(mask(`${lines.slice(at, at + size).join("\n")}\n`));
+    expect(maskedJson({ texts })).not.toContain("MII");
+    expect(mask("done\n")).toBe("done\n");
   }
 });
 

@@ -1,9 +1,11 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
 import { parseAgentArguments } from "../../agent/arguments.ts";
+import { secretsInArguments } from "../../agent/secrets.ts";
 import { MODEL_ID } from "../../models/catalogue.ts";
 import { pinnedTo } from "../../plan/plan.ts";
 import { InputError } from "../../system/problem.ts";
+import { addSecrets } from "../../system/redact.ts";
 import { settingFlags } from "../command-line.ts";
 import { openRouter } from "../session.ts";
 import { readPipedText } from "../stdin.ts";
@@ -29,6 +31,7 @@ const STDIN_HINT_MS = 3000;
 
 export async function plan(flags: PlanFlags, command: Command, args: string[]): Promise<void> {
   const { model, rest: agentArgs } = takeModel(agentArguments(command.args, args));
+  addSecrets(secretsInArguments(agentArgs));
   if (flags.replay !== undefined) {
     const unused = [
       ...Object.keys(settingFlags(command)).map((flag) => `--${flag}`),

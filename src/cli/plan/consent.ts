@@ -1,3 +1,5 @@
+import { parseAgentArguments } from "../../agent/arguments.ts";
+import type { Transport } from "../../agent/transport.ts";
 import { resolveOptions } from "../../config/options.ts";
 import { isApproved, planHash, recordApproval } from "../../plan/approval.ts";
 import type { Draft, Plan } from "../../plan/plan.ts";
@@ -23,6 +25,36 @@ export async function mayRunProjectCommands({ config }: Router, commands: string
   if (!(await confirm(`This project asks to run ${listed}. Allow it?`))) return false;
   recordApproval(config.paths.state, hash, "the commands of a project");
   return true;
+}
+
+/** Whether the user has agreed to `--trust`, with which the agent runs the project's hooks. */
+export function trustsProject({ config }: Router, agentArgs: string[]): boolean {
+  const { flags } = parseAgentArguments(agentArgs);
+  return (
+    config.options.yolo ||
+    ["trust", "force", "f", "yolo"].some((name) => flags.has(name)) ||
+    isApproved(config.paths.state, trustHash(config.invocation.cwd))
+  );
+}
+
+/** Gives read-only agents `--trust` if the user agrees. A yes holds for this folder from then on. */
+export async function withTrustIfAgreed(
+  router: Router,
+  transport: Transport,
+  agentArgs: string[],
+  signal?: AbortSignal,
+): Promise<Transport> {
+  const { invocation, paths } = router.config;
+  if (!trustsProject(router, agentArgs)) {
+    const question = "Let read-only agents trust this folder? Its Cursor hooks can then run commands.";
+    if (!(await confirm(question, signal))) return transport;
+    recordApproval(paths.state, trustHash(invocation.cwd), `trust in ${invocation.cwd}`);
+  }
+  return { ...transport, run: (request) => transport.run({ ...request, trusted: true }) };
+}
+
+function trustHash(cwd: string): string {
+  return sha256("trust", cwd);
 }
 
 export async function requireConsentToCheck(router: Router): Promise<void> {

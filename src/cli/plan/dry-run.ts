@@ -6,16 +6,18 @@ import type { Plan } from "../../plan/plan.ts";
 import { vocabularyOf } from "../../plan/planner.ts";
 import type { Router } from "../../route/router.ts";
 import { accessOf } from "../../run/agent-turn.ts";
-import { redact } from "../../system/redact.ts";
+import { redact, redactKnown } from "../../system/redact.ts";
 import { quote } from "../../system/shell.ts";
 import { print, printJson } from "../output.ts";
+import { trustsProject } from "./consent.ts";
 
 /** What an attempt would start. A transport that has no command gives its name instead. */
 function commandOf(
   { transport, agent_bin = "cursor-agent" }: Options,
-  request: Pick<AgentRequest, "model" | "access" | "args">,
+  request: Pick<AgentRequest, "model" | "access" | "trusted" | "args">,
 ): string {
-  const line = (args: string[]): string => redact([agent_bin, ...args].map(quote).join(" "));
+  // Quoting can change a value, so known ones are masked before it.
+  const line = (args: string[]): string => redact([agent_bin, ...args].map(redactKnown).map(quote).join(" "));
   if (transport === "print") return line(printArguments(request));
   return `${transport === "acp" ? line(acpArguments(request)) : transport} # model ${request.model}`;
 }
@@ -27,8 +29,14 @@ export function dryRun(
   { json, agentArgs }: { json: boolean; agentArgs: string[] },
 ): void {
   const { roles } = vocabularyOf(router);
+  const trusted = trustsProject(router, agentArgs);
   const tasks = plan.tasks.map((task) => {
-    const request = { model: task.model, access: accessOf({ roles, router }, task), args: agentArgs };
+    const request = {
+      model: task.model,
+      access: accessOf({ roles, router }, task),
+      trusted,
+      args: agentArgs,
+    };
     const command = commandOf(router.config.options, request);
     return { task, command };
   });

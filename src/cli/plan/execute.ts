@@ -1,4 +1,5 @@
 import { relative } from "node:path";
+import { secretsInArguments } from "../../agent/secrets.ts";
 import { resolveOptions } from "../../config/options.ts";
 import { type Plan, pinnedTo } from "../../plan/plan.ts";
 import { recorded } from "../../replay/recorder.ts";
@@ -7,6 +8,7 @@ import { readState } from "../../run/event-log.ts";
 import { executeRun, keptOptions } from "../../run/run.ts";
 import { RunFolder, type RunSettings } from "../../run/run-folder.ts";
 import { InputError } from "../../system/problem.ts";
+import { addSecrets } from "../../system/redact.ts";
 import { quote } from "../../system/shell.ts";
 import { EXIT } from "../command-line.ts";
 import { VERSION } from "../version.ts";
@@ -82,6 +84,7 @@ export async function resumeRun(base: Router, id: string, execution: Execution):
   const isolation = state.heads ? "worktree" : begun ? "none" : options.isolation;
   const router: Router = { ...base, config: { ...base.config, options: { ...options, isolation } } };
   const agentArgs = execution.agentArgs.length > 0 ? execution.agentArgs : stored.agent_args;
+  addSecrets(secretsInArguments(stored.agent_args));
   const plan = pinnedTo(
     await planFromFile(router, folder.planFile, undefined, !execution.dryRun),
     execution.model,
@@ -112,7 +115,7 @@ async function run(
   const { router, plan } = prepared;
   const { result } = await watchRun({ folder, tasks: plan.tasks, json }, async (observer, signal) => {
     const request = { ...prepared, folder, accept, observer, signal };
-    const watched = record ? recorded(request, record, settings.agent_args, VERSION) : request;
+    const watched = record ? recorded(request, record, VERSION) : request;
     return { state: await executeRun(watched, settings) };
   });
   if (record)

@@ -14,7 +14,7 @@ import { count } from "../../system/terminal-text.ts";
 import { coloursFor, printJson } from "../output.ts";
 import { requireAgent, say } from "../session.ts";
 import { readPipedText } from "../stdin.ts";
-import { requireApproval } from "./consent.ts";
+import { requireApproval, withTrustIfAgreed } from "./consent.ts";
 import { interruptible } from "./interrupt.ts";
 import { withProgress } from "./observers.ts";
 
@@ -70,7 +70,7 @@ export async function chooseAuthor(
   const transport = withDefaultModelKept(router, printTransport(await requireAgent(router.config)));
   // That flag is the cloud transport's own, and cursor-agent would refuse it.
   const args = agentArgs.filter((arg) => arg !== "--create-pr");
-  return agentAuthor(router, transport, request, args, signal);
+  return agentAuthor(router, await withTrustIfAgreed(router, transport, args, signal), request, args, signal);
 }
 
 export function showPlan(router: Router, plan: Plan, stream: NodeJS.WriteStream): void {

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { type AgentArguments, opensChat, parseAgentArguments } from "../../agent/arguments.ts";
 import { findAgent, missingAgent } from "../../agent/find-agent.ts";
+import { secretsInArguments } from "../../agent/secrets.ts";
 import { loadConfig } from "../../config/config.ts";
 import { homeFolder } from "../../config/locations.ts";
 import { sampleForJudge } from "../../learn/sample.ts";
@@ -10,6 +11,7 @@ import { explainRoute, type Route, routePrompt } from "../../route/route.ts";
 import { logRoute } from "../../route/route-log.ts";
 import type { Router } from "../../route/router.ts";
 import { errorMessage, warnOfProblems } from "../../system/problem.ts";
+import { addSecrets } from "../../system/redact.ts";
 import { decodeText } from "../../system/text-file.ts";
 import { stopwatch } from "../../system/time.ts";
 import { invocation, NOT_FOUND, routerOf, warner } from "../session.ts";
@@ -84,6 +86,7 @@ function resumedChat(router: Router, { flags }: AgentArguments): Chat {
 
 async function decide(router: Router, args: AgentArguments, prompt: string, chat: Chat): Promise<Route> {
   const { config } = router;
+  addSecrets(secretsInArguments(args.forwarded));
   warnOfProblems([...config.problems, ...config.settings.problems], warn);
   const route = keepChatModel(
     router,

@@ -1,0 +1,34 @@
+import { isCredentialName, redact, SHORTEST_SECRET, streamRedactor } from "../system/redact.ts";
+import { parseAgentArguments } from "./arguments.ts";
+import type { AgentEvent, Transport } from "./transport.ts";
+
+/** The values of credential flags and headers. */
+export function secretsInArguments(args: string[]): string[] {
+  // A flag at a time, since one may be repeated, and an unknown one may take a value too.
+  const values = args.flatMap((arg, index) => {
+    const pair = arg.startsWith("-") ? args.slice(index, index + 2) : [];
+    const { flags, prompt } = parseAgentArguments(pair);
+    return [...flags].flatMap(
+      ([name, value]) => ((name === "header" || isCredentialName(name)) && (value || prompt)) || [],
+    );
+  });
+  const withoutHeaderNames = values.map((value) => value.replace(/^[\w-]+: *(\w+ +)?/, ""));
+  return [...values, ...withoutHeaderNames.filter((value) => value.length >= SHORTEST_SECRET)];
+}
+
+/** Masks what an agent reports as it arrives, so that the screen, the logs and a recording all get the same. */
+export function withSecretsMasked(transport: Transport): Transport {
+  return {
+    ...transport,
+    async run(request) {
+      const redactLines = streamRedactor();
+      const masked = (event: AgentEvent): AgentEvent => {
+        if ("text" in event) return { ...event, text: redact(redactLines(event.text)) };
+        return "action" in event ? { ...event, action: redact(event.action) } : event;
+      };
+      const outcome = await transport.run({ ...request, emit: (event) => request.emit(masked(event)) });
+      // Later tasks work from the answer, so it loses only what is certainly secret.
+      return { ...outcome, answer: streamRedactor()(outcome.answer) };
+    },
+  };
+}
