@@ -2,7 +2,7 @@ import { z } from "zod";
 import { listOf, trimmedText, verbatimText } from "../config/fields.ts";
 import { toEffort, toLatency } from "../models/labels.ts";
 import { checkTasks, type Vocabulary } from "./check-draft.ts";
-import { splitPathLists } from "./paths.ts";
+import { splitPathLists, withinWildcardLimit } from "./paths.ts";
 import type { Draft } from "./plan.ts";
 
 export const NO_ROLE = "none";
@@ -10,7 +10,7 @@ export const NO_ROLE = "none";
 /** A person's plan may be long. From a model, more than this is a fault. */
 const MAX_MODEL_TASKS = 50;
 
-const texts = listOf(trimmedText).transform(splitPathLists).catch([]);
+const texts = listOf(trimmedText).transform(splitPathLists).refine(withinWildcardLimit).catch([]);
 const name = z
   .unknown()
   .optional()

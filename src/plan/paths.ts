@@ -1,5 +1,9 @@
 import { isAbsolute, posix, relative } from "node:path";
-import picomatch from "picomatch";
+import { globMatcher } from "./glob.ts";
+
+export const MAX_WILDCARDS = 64;
+
+const WILDCARD = /[*?[{]|[@+!]?\(/;
 
 /** A declared path or glob, relative to `cwd` with forward slashes. The folder itself is empty. */
 export function normalisePath(path: string, cwd: string): string {
@@ -9,58 +13,40 @@ export function normalisePath(path: string, cwd: string): string {
 
 /** Whether a file is one of the declared paths, lies in one, or matches one as a glob. */
 export function pathMatcher(declared: string[], cwd: string): (file: string) => boolean {
-  const paths = declared.map((path) => normalisePath(path, cwd));
-  const globs = paths.flatMap((path) => (path ? [path, `${path}/**`] : ["**"]));
-  const matches = picomatch(globs, { dot: true, nocase: true, nonegate: true });
-  return (file) => matches(file) || paths.some((path) => file === path || file.startsWith(`${path}/`));
+  const paths = declared.map((path) => normalisePath(path, cwd) || "**");
+  // A real name may look like a glob, as `app/[id]` does, so every path is also taken literally.
+  const literals = paths.map(asFolder);
+  const globs = paths.filter((path) => WILDCARD.test(path)).map(globMatcher);
+  return (file) => {
+    const folder = asFolder(file);
+    if (literals.some((literal) => folder.startsWith(literal))) return true;
+    return globs.some((matches) => matches(file));
+  };
 }
 
-/** Declared paths, split up once since every pair of tasks is compared. Some file systems ignore case. */
-export type PathSet = string[][];
+/** The fixed start of each declared path, worked out once since every pair of tasks is compared. */
+export type PathSet = string[];
 
 export function pathSet(declared: string[], cwd: string): PathSet {
-  return declared.map((path) =>
-    normalisePath(path, cwd)
-      .toLowerCase()
-      // Alternatives that span folders could be anything from there on.
-      .replace(/[^/]*\{[^}]*\/.*/, "**")
-      .split("/")
-      .filter(Boolean),
-  );
+  return declared.map((path) => asFolder(normalisePath(path, cwd)).split(WILDCARD, 1)[0] ?? "");
 }
 
-/** False only when no file can belong to both. */
+/** False only when no file can belong to both. What follows a wildcard proves nothing: `a.js` may be a folder. */
 export function mayOverlap(ours: PathSet, theirs: PathSet): boolean {
-  return ours.some((a) => theirs.some((b) => pathsMeet(a, b)));
+  return ours.some((a) => theirs.some((b) => a.startsWith(b) || b.startsWith(a)));
 }
 
-function pathsMeet(a: string[], b: string[]): boolean {
-  for (let depth = 0; depth < Math.min(a.length, b.length); depth++) {
-    const [left, right] = [a[depth] as string, b[depth] as string];
-    if (left === "**" || right === "**") {
-      const names = [a.at(-1), b.at(-1)] as [string, string];
-      // With no extension, a name may be a folder that holds anything.
-      return !names.every((name) => /.\.\w+$/.test(name)) || namesMeet(...names);
-    }
-    if (!namesMeet(left, right)) return false;
-  }
-  return true;
-}
-
-const WILDCARDS = /[@+!]?[*?[{(](?:.*[*?\]})])?/;
-
-function namesMeet(a: string, b: string): boolean {
-  if (a === b) return true;
-  const [aIsGlob, bIsGlob] = [WILDCARDS.test(a), WILDCARDS.test(b)];
-  if (!aIsGlob && !bIsGlob) return false;
-  if (!aIsGlob || !bIsGlob) return picomatch.isMatch(aIsGlob ? b : a, aIsGlob ? a : b, { dot: true });
-  const [[aStart = "", aEnd = ""], [bStart = "", bEnd = ""]] = [a.split(WILDCARDS), b.split(WILDCARDS)];
-  return (
-    (aStart.startsWith(bStart) || bStart.startsWith(aStart)) && (aEnd.endsWith(bEnd) || bEnd.endsWith(aEnd))
-  );
+/** What every path in it starts with. Some file systems ignore case. */
+function asFolder(path: string): string {
+  return path && `${path.toLowerCase()}/`;
 }
 
 /** `a.ts, b.ts` in one entry means two paths. A comma within braces belongs to its glob. */
 export function splitPathLists(entries: string[]): string[] {
   return entries.flatMap((entry) => entry.split(/, +(?![^{]*\})/)).filter(Boolean);
+}
+
+/** Matching is linear in the file's name, but preparing a glob of hundreds of groups takes seconds. */
+export function withinWildcardLimit(entries: string[]): boolean {
+  return entries.every((path) => path.split(WILDCARD).length - 1 <= MAX_WILDCARDS);
 }

@@ -14,14 +14,15 @@ import { EFFORTS, LATENCIES } from "../models/labels.ts";
 import { describeProblem, InputError, type Problem } from "../system/problem.ts";
 import { readTextFile } from "../system/text-file.ts";
 import { checkTasks, type Vocabulary } from "./check-draft.ts";
-import { splitPathLists } from "./paths.ts";
+import { MAX_WILDCARDS, splitPathLists, withinWildcardLimit } from "./paths.ts";
 import { type Draft, type DraftTask, MAX_PLAN_BYTES, MAX_TASKS } from "./plan.ts";
 
 const TOO_MANY = `are over the limit of ${MAX_TASKS}; split the plan`;
+const TOO_WILD = `has a glob with over ${MAX_WILDCARDS} wildcards; simplify or split it`;
 const NOTE_KEYS = /unknown key "(title|name|notes?|comments?|[_#].*|x-.*)"/;
 
 const texts = optional(listOf(requiredText));
-const paths = optional(listOf(requiredText).overwrite(splitPathLists));
+const paths = optional(listOf(requiredText).overwrite(splitPathLists).refine(withinWildcardLimit, TOO_WILD));
 
 export const taskSchema = z.strictObject({
   id: optional(requiredText),

@@ -63,5 +63,5 @@ function overlapOf(a: Footprint, b: Footprint): string | undefined {
 
 function unorderedRead(reader: Footprint, writer: Footprint): string | undefined {
   if (!mayOverlap(writer.writes, reader.reads)) return undefined;
-  return `${reader.id} reads what ${writer.id} writes, but does not depend on it`;
+  return `${reader.id} may read what ${writer.id} writes, but does not depend on it`;
 }

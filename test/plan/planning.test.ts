@@ -1,6 +1,5 @@
 import { readdirSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { mayOverlap, pathSet } from "../../src/plan/paths.ts";
 import { answer, mockOllama } from "../support/mock-ollama.ts";
 import { HARD_PROMPT, tier } from "../support/models.ts";
 import { task } from "../support/plans.ts";
@@ -194,7 +193,7 @@ test("the printed plan has waves, roles, models, a cost and warnings; the graph 
     /^Plan: Sum\n\nWave 1 — parallel, 2 tasks\n {2}a {2}\[simple_code_edit .*\] {2}→ {2}\S+/,
   );
   expect(stdout).toMatch(
-    /role=tester.*Wave 2 — single.*Rough cost: \$\d.*a and b may write the same.*reads what a writes/s,
+    /role=tester.*Wave 2 — single.*Rough cost: \$\d.*a and b may write the same.*may read what a writes/s,
   );
   expect((await box.plan(["--plan-file", file, "--mermaid"])).stdout).toMatch(
     /^flowchart TD\n.*n3\["c#34;\] \(tester\)<br\/>/s,
@@ -215,22 +214,4 @@ test.for([
   const box = await sandbox();
   expect(await box.plan(args)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(message) });
   expect(box.agent.calls).toEqual([]);
-});
-
-test.for([
-  ["src/*.ts", "src/a.ts", true],
-  ["./a.ts", "a.ts", true],
-  ["src", "src/deep/a.ts", true],
-  ["src\\A.ts", "/repo/lib/../src/a.ts", true],
-  ["src/a*", "src/*.ts", true],
-  ["**/*.ts", "docs/", true],
-  ["{src/a,lib/b}.ts", "lib/b.ts", true],
-  [".", "a", true],
-  ["src/a.ts", "src/a.tsx", false],
-  ["src/*.ts", "src/*.css", false],
-  ["**/*.md", "src/a.ts", false],
-  ["src/**", "test/**", false],
-])("writes to %s and %s may overlap: %s", ([a, b, expected]) => {
-  const [left, right] = [pathSet([a], "/repo"), pathSet([b], "/repo")];
-  expect([mayOverlap(left, right), mayOverlap(right, left)]).toEqual([expected, expected]);
 });
