@@ -54,9 +54,14 @@ async function runInPrintMode(agent: Program, request: AgentRequest): Promise<Ag
   const tree = startTree(agent.file, args, { cwd, env: agentEnvironment(request.env, agent) });
   tree.stdin.end(request.prompt);
   const stop = (): void => void tree.end();
-  const stopListening = onAbort(signal, stop);
-
   const stream = new StreamReader(request.args.includes("--stream-partial-output"));
+  // Noted before the agent is stopped, since what it prints while it dies says nothing of its work.
+  let finishedWhenStopped: boolean | undefined;
+  const stopListening = onAbort(signal, () => {
+    finishedWhenStopped = stream.seemsFinished;
+    stop();
+  });
+
   const readStdout = async (): Promise<void> => {
     for await (const line of readLines(tree.stdout, MAX_STREAM_LINE)) {
       if (stream.result) continue;
@@ -77,7 +82,10 @@ async function runInPrintMode(agent: Program, request: AgentRequest): Promise<Ag
       ? "the agent reported an error"
       : `the agent ended with no result (${exit.description})`;
     const failure = diagnose([stderr, error, result?.text.slice(-STDERR_KEPT)].join("\n"), fallback);
-    return { failure, answer, usage: result?.usage, exitCode: exit.code };
+    // A background shell keeps the agent from sending its result: https://github.com/multica-ai/multica/issues/7833
+    const finished = finishedWhenStopped ?? (exit.code === 0 && stream.seemsFinished);
+    const seemsFinished = finished && failure.kind === "agent";
+    return { failure, seemsFinished, answer, usage: result?.usage, exitCode: exit.code };
   } finally {
     stopListening();
     await tree.end();

@@ -12,6 +12,12 @@ export interface StreamResult {
   usage?: Usage;
 }
 
+interface ToolCall {
+  action: string;
+  path?: string;
+  background?: true;
+}
+
 const WRITING_TOOLS = ["edit", "write", "delete"];
 const REJECTIONS = ["rejected", "permissionDenied", "writePermissionDenied", "readPermissionDenied"];
 const PULSE: AgentEvent = { type: "pulse" };
@@ -26,11 +32,21 @@ export class StreamReader {
   lastType = "";
   result: StreamResult | undefined;
   readonly #partial: boolean;
-  readonly #openCalls = new Map<string, { action: string; path?: string }>();
+  readonly #openCalls = new Map<string, ToolCall>();
+  /** It wrote a file or ran a command. */
+  #didWork = false;
+  /** It has begun nothing since its last complete message. */
+  #spokeLast = false;
 
   /** With `--stream-partial-output`, pieces of text come first and the whole message repeats them. */
   constructor(partial = false) {
     this.#partial = partial;
+  }
+
+  /** Only the result is missing: the agent did work, closed with a message, and waits for no tool. */
+  get seemsFinished(): boolean {
+    const waiting = [...this.#openCalls.values()].some(({ background }) => !background);
+    return this.#didWork && this.#spokeLast && !waiting && !this.result;
   }
 
   read(line: Line): AgentEvent {
@@ -38,6 +54,8 @@ export class StreamReader {
     this.lastType = textOf(event?.type);
     if (!event) return line.text.trim() ? { type: "diagnostic", text: line.text.slice(0, 2000) } : PULSE;
     if (typeof event.session_id === "string") this.chatId = event.session_id;
+    // Messages and calls decide for themselves. Thinking, an error or a reconnection means more is to come.
+    if (!["assistant", "tool_call", "system"].includes(this.lastType)) this.#spokeLast = false;
     switch (event.type) {
       case "assistant":
         return this.#message(event);
@@ -59,13 +77,18 @@ export class StreamReader {
   }
 
   #message(event: JsonObject): AgentEvent {
-    if (this.#partial && "timestamp_ms" in event && !("model_call_id" in event)) return PULSE;
+    if (this.#partial && "timestamp_ms" in event && !("model_call_id" in event)) {
+      this.#spokeLast = false;
+      return PULSE;
+    }
     const { content } = objectOf(event.message);
     const text = Array.isArray(content)
       ? content.map((part) => textOf(objectOf(part).text)).join("")
       : textOf(content);
+    if (!text.trim()) return PULSE;
+    this.#spokeLast = true;
     // The flag may be set out of our sight, so a plain repeat is dropped too.
-    if (!text.trim() || (text === this.answer && !("timestamp_ms" in event))) return PULSE;
+    if (text === this.answer && !("timestamp_ms" in event)) return PULSE;
     this.answer = text;
     return { type: "text", text };
   }
@@ -76,21 +99,22 @@ export class StreamReader {
     const path = textOf(args.path) || undefined;
     const target = textOf(args.command) || path || textOf(args.pattern) || textOf(args.globPattern);
     // A rejected completion may lack its arguments.
-    const call = this.#openCalls.get(id) ?? { action: `${tool} ${target.slice(0, 500)}`.trim(), path };
+    const call = this.#openCalls.get(id) ?? {
+      action: `${tool} ${target.slice(0, 500)}`.trim(),
+      path,
+      background: args.isBackground === true || undefined,
+    };
+    if (event.subtype === "started" || !call.background) this.#spokeLast = false;
     if (event.subtype === "started") {
       this.#openCalls.set(id, call);
-      return { type: "tool-started", id, action: call.action };
+      return { type: "tool-started", id, action: call.action, background: call.background };
     }
     if (event.subtype !== "completed") return PULSE;
     this.#openCalls.delete(id);
     const wrote = WRITING_TOOLS.includes(tool) && "success" in result ? call.path : undefined;
-    return {
-      type: "tool-ended",
-      id,
-      action: call.action,
-      rejected: REJECTIONS.some((key) => key in result),
-      wrote,
-    };
+    this.#didWork ||= "success" in result && (tool === "shell" || WRITING_TOOLS.includes(tool));
+    const rejected = REJECTIONS.some((key) => key in result);
+    return { type: "tool-ended", id, action: call.action, rejected, wrote };
   }
 }
 

@@ -13,7 +13,8 @@ export type AgentEvent =
   | { type: "text"; text: string }
   /** Whole lines from the program around it, such as stderr. */
   | { type: "diagnostic"; text: string }
-  | { type: "tool-started"; id: string; action: string }
+  /** The agent does not wait for a `background` call, which may never end. */
+  | { type: "tool-started"; id: string; action: string; background?: true }
   | { type: "tool-ended"; id: string; action: string; rejected: boolean; wrote?: string }
   /** What the transport needs to find this agent again. It is stored before `emit` returns. */
   | { type: "handle"; handle: Handle }
@@ -51,6 +52,8 @@ export interface AgentRequest {
 export interface AgentOutcome {
   /** Absent on success. */
   failure?: AgentFailure;
+  /** The failure is only that no result came: the agent had done work and closed with a message. */
+  seemsFinished?: boolean;
   /** The last complete message. */
   answer: string;
   usage?: Usage;

@@ -6,7 +6,7 @@ import { normalisePath } from "../plan/paths.ts";
 import type { Task } from "../plan/plan.ts";
 import { activityText } from "../report/activity.ts";
 import type { Failure } from "../schedule/events.ts";
-import { timerDelay } from "../system/time.ts";
+import { startTimer } from "../system/timer.ts";
 import type { RunContext, RunRequest } from "./run-context.ts";
 import type { TaskLog } from "./task-log.ts";
 
@@ -48,26 +48,27 @@ export async function agentTurn(
   const rejected: string[] = [];
   let worked = false;
   let heldBack = 0;
-  const total = setTimeout(
-    () => limits.abort(`timed out after ${task_timeout_sec} s; raise --task-timeout`),
-    timerDelay(task_timeout_sec),
+  let wentIdle = false;
+  const total = startTimer(task_timeout_sec, () =>
+    limits.abort(`timed out after ${task_timeout_sec} s; raise --task-timeout`),
   );
-  const idle = setTimeout(() => {
+  const idle = startTimer(idle_timeout_sec, () => {
     // A long build is no hang, and neither is waiting for our own reader.
-    if (openTools.size > 0 || heldBack > 0) idle.refresh();
-    else limits.abort(`idle for ${idle_timeout_sec} s; raise --idle-timeout`);
-  }, timerDelay(idle_timeout_sec));
+    if (openTools.size > 0 || heldBack > 0) return idle.restart();
+    wentIdle ||= !limits.signal.aborted;
+    limits.abort(`idle for ${idle_timeout_sec} s; raise --idle-timeout`);
+  });
 
   const emit = (reported: AgentEvent): Promise<void> | undefined => {
     // Agents name files in full, and a worktree's path alone would fill the line.
     const event =
       "action" in reported ? { ...reported, action: reported.action.replaceAll(cwd + sep, "") } : reported;
-    idle.refresh();
+    idle.restart();
     if (event.type === "pulse") return undefined;
     if (event.type === "handle")
       return void context.record({ type: "handle", task: task.id, handle: event.handle });
     worked ||= event.type !== "diagnostic";
-    if (event.type === "tool-started") openTools.add(event.id);
+    if (event.type === "tool-started" && !event.background) openTools.add(event.id);
     if (event.type === "tool-ended") {
       openTools.delete(event.id);
       if (event.wrote && wrote.size < MAX_LISTED) wrote.add(normalisePath(event.wrote, cwd));
@@ -106,9 +107,15 @@ export async function agentTurn(
     const stopped = failure && failure.kind !== "detached";
     if (stopped && limits.signal.aborted) failure = { kind: "timeout", message: limits.signal.reason };
     if (stopped && context.signal.aborted) failure = CANCELLED;
+    else if (outcome.seemsFinished && (wentIdle || !limits.signal.aborted)) {
+      failure = undefined;
+      const ending = wentIdle ? `was silent for ${idle_timeout_sec} s` : "exited";
+      const message = `the agent sent no result and ${ending} after its last message, so its work is taken as finished`;
+      context.record({ type: "notice", task: task.id, message });
+    }
     return { ...outcome, failure, worked, wrote: [...wrote], rejected };
   } finally {
-    clearTimeout(total);
-    clearTimeout(idle);
+    total.stop();
+    idle.stop();
   }
 }

@@ -6,7 +6,7 @@ import { startTree } from "../system/process-tree.ts";
 import type { Environment } from "../system/program.ts";
 import { redact, streamRedactor } from "../system/redact.ts";
 import { plainText } from "../system/terminal-text.ts";
-import { timerDelay } from "../system/time.ts";
+import { startTimer } from "../system/timer.ts";
 import { CANCELLED } from "./agent-turn.ts";
 import type { RunContext } from "./run-context.ts";
 
@@ -57,10 +57,10 @@ async function runCommand(
   tree.stdin.end();
   let timedOut = false;
   const stop = (): void => void tree.end();
-  const timer = setTimeout(() => {
+  const timer = startTimer(context.router.config.options.task_timeout_sec, () => {
     timedOut = true;
     stop();
-  }, timerDelay(context.router.config.options.task_timeout_sec));
+  });
   const stopListening = onAbort(context.signal, stop);
 
   let [head, tail] = ["", ""];
@@ -74,7 +74,7 @@ async function runCommand(
     }
   };
   const [exit] = await Promise.all([tree.exited.finally(tree.end), read(tree.stdout), read(tree.stderr)]);
-  clearTimeout(timer);
+  timer.stop();
   stopListening();
   return {
     code: timedOut ? undefined : exit.code,
