@@ -1,4 +1,4 @@
-import { isCredentialName, redact, SHORTEST_SECRET, streamRedactor } from "../system/redact.ts";
+import { isCredentialName, redactKnown, SHORTEST_SECRET, streamRedactor } from "../system/redact.ts";
 import { parseAgentArguments } from "./arguments.ts";
 import type { AgentEvent, Transport } from "./transport.ts";
 
@@ -16,18 +16,17 @@ export function secretsInArguments(args: string[]): string[] {
   return [...values, ...withoutHeaderNames.filter((value) => value.length >= SHORTEST_SECRET)];
 }
 
-/** Masks what an agent reports as it arrives, so that the screen, the logs and a recording all get the same. */
+/** Masks known values and private keys as they arrive. Logs and recordings also mask what only looks secret. */
 export function withSecretsMasked(transport: Transport): Transport {
   return {
     ...transport,
     async run(request) {
       const redactLines = streamRedactor();
       const masked = (event: AgentEvent): AgentEvent => {
-        if ("text" in event) return { ...event, text: redact(redactLines(event.text)) };
-        return "action" in event ? { ...event, action: redact(event.action) } : event;
+        if ("text" in event) return { ...event, text: redactLines(event.text) };
+        return "action" in event ? { ...event, action: redactKnown(event.action) } : event;
       };
       const outcome = await transport.run({ ...request, emit: (event) => request.emit(masked(event)) });
-      // Later tasks work from the answer, so it loses only what is certainly secret.
       return { ...outcome, answer: streamRedactor()(outcome.answer) };
     },
   };

@@ -4,7 +4,7 @@ import { onAbort } from "../system/abort.ts";
 import { readLines } from "../system/lines.ts";
 import { startTree } from "../system/process-tree.ts";
 import type { Environment } from "../system/program.ts";
-import { redact, streamRedactor } from "../system/redact.ts";
+import { redactKnown, streamRedactor } from "../system/redact.ts";
 import { plainText } from "../system/terminal-text.ts";
 import { startTimer } from "../system/timer.ts";
 import { CANCELLED } from "./agent-turn.ts";
@@ -52,7 +52,7 @@ async function runCommand(
   command: string,
   { cwd, variables, show }: CommandSite,
 ): Promise<{ code?: number; ending: string; output: string; signalled: boolean }> {
-  await show(redact(`> ${command}`));
+  await show(redactKnown(`> ${command}`));
   const tree = startTree(command, [], { cwd, env: { ...context.env, ...variables }, shell: true });
   tree.stdin.end();
   let timedOut = false;
@@ -70,7 +70,7 @@ async function runCommand(
       const text = redactLine(line.text);
       if (head.length < OUTPUT_KEPT.head) head += `${text}\n`;
       else tail = `${tail}${text}\n`.slice(-OUTPUT_KEPT.tail);
-      await show(redact(text));
+      await show(text);
     }
   };
   const [exit] = await Promise.all([tree.exited.finally(tree.end), read(tree.stdout), read(tree.stderr)]);
