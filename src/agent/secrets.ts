@@ -12,8 +12,11 @@ export function secretsInArguments(args: string[]): string[] {
       ([name, value]) => ((name === "header" || isCredentialName(name)) && (value || prompt)) || [],
     );
   });
-  const withoutHeaderNames = values.map((value) => value.replace(/^[\w-]+: *(\w+ +)?/, ""));
-  return [...values, ...withoutHeaderNames.filter((value) => value.length >= SHORTEST_SECRET)];
+  // A header's value may be shown alone, with or without a scheme such as Bearer.
+  const parts = values.flatMap((value) =>
+    [/^[\w-]+: */, /^[\w-]+: *\w+ +/].map((start) => value.replace(start, "")),
+  );
+  return [...values, ...parts.filter((value) => value.length >= SHORTEST_SECRET)];
 }
 
 /** Masks known values and private keys as they arrive. Logs and recordings also mask what only looks secret. */

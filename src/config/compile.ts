@@ -1,9 +1,11 @@
-import { parseCatalogue } from "../models/catalogue.ts";
+import { type Catalogue, parseCatalogue } from "../models/catalogue.ts";
+import type { Figures } from "../models/figures.ts";
 import type { Ladders } from "../models/ladder.ts";
 import { collecting, InputError, type Problem } from "../system/problem.ts";
 import type { Compiled } from "./compiled.ts";
 import { SourceDocument } from "./document.ts";
 import { readFigures } from "./figures-file.ts";
+import { limitFigures, limitModels } from "./limits.ts";
 import { readLadders } from "./models-file.ts";
 import { readRules } from "./rules-file.ts";
 import { readOptionTexts } from "./settings-file.ts";
@@ -26,11 +28,18 @@ export function compileSettings(sources: Sources): Compiled {
   const rules = read(sources.fastpath, (document) =>
     readRules(document, ladders.buckets, isPackaged(sources.fastpath.file)),
   );
+  const figuresIn = (source: Source): Figures =>
+    read(source, readFigures) ?? readFigures(openDocument(readSource(PACKAGED_PATHS.figures)));
+  const ownFigures = sources.own?.figures ?? sources.figures;
   const figures =
-    read(sources.figures, readFigures) ?? readFigures(openDocument(readSource(PACKAGED_PATHS.figures)));
-  const optionTexts = sources.settings.map(
-    (source) => read(source, (document) => readOptionTexts(document, source.fromProject)) ?? {},
-  );
+    ownFigures.file === sources.figures.file
+      ? figuresIn(ownFigures)
+      : limitFigures(figuresIn(sources.figures), figuresIn(ownFigures));
+  const optionFiles = sources.settings.map(({ fromProject, ...source }) => ({
+    file: source.file,
+    texts: read(source, (document) => readOptionTexts(document, fromProject)) ?? {},
+    fromProject,
+  }));
   const listing = parseCatalogue(sources.catalogue.text ?? "", sources.catalogue.file);
   problems.push(...sources.catalogue.problems, ...listing.problems.slice(0, 100));
   return {
@@ -39,7 +48,14 @@ export function compileSettings(sources: Sources): Compiled {
     rules: rules ?? [],
     figures,
     catalogue: listing.catalogue,
-    optionTexts,
+    userLimits:
+      sources.own &&
+      limitModels(
+        catalogueIn(sources.own.catalogue),
+        catalogueIn(readSource(PACKAGED_PATHS.catalogue)),
+        sources.own.laddersFromProject,
+      ),
+    optionFiles,
     problems,
   };
 }
@@ -47,6 +63,10 @@ export function compileSettings(sources: Sources): Compiled {
 export function openDocument({ file, text, problems }: Source): SourceDocument {
   if (text !== undefined) return new SourceDocument({ file, text });
   throw new InputError(problems[0] ?? { source: file, message: "there is no such file; check the path" });
+}
+
+function catalogueIn({ file, text = "" }: Source): Catalogue {
+  return parseCatalogue(text, file).catalogue;
 }
 
 function packagedLadders(): Ladders {

@@ -4,11 +4,12 @@ import type { Rule } from "../classify/fastpath.ts";
 import type { Catalogue } from "../models/catalogue.ts";
 import type { Figures } from "../models/figures.ts";
 import type { Ladders } from "../models/ladder.ts";
+import type { UserLimits } from "../models/market.ts";
 import { packageRoot } from "../package-root.ts";
 import { shortDigest } from "../system/digest.ts";
 import { bestEffort, replaceFile } from "../system/private-file.ts";
 import type { Problem } from "../system/problem.ts";
-import type { OptionTexts } from "./options.ts";
+import type { OptionFile } from "./options.ts";
 import { isPackaged, type Source, type Sources } from "./sources.ts";
 
 /** The settings as plain JSON, which loads without yaml or zod. */
@@ -19,7 +20,9 @@ export interface Compiled {
   rules: Rule[];
   figures: Figures;
   catalogue: Catalogue;
-  optionTexts: OptionTexts[];
+  /** Only with a project folder. */
+  userLimits?: UserLimits;
+  optionFiles: OptionFile[];
   problems: Problem[];
 }
 
@@ -33,7 +36,7 @@ export async function loadCompiled(sources: Sources, cacheFolder: string): Promi
   const all = listSources(sources);
   const key = keyOf(sources);
   const cacheFile = join(cacheFolder, "settings", shortDigest(all.map(({ file }) => file).join()));
-  const allPackaged = all.every(({ file }) => isPackaged(file));
+  const allPackaged = !sources.own && all.every(({ file }) => isPackaged(file));
   const kept = (allPackaged ? readKept(PACKAGED_COMPILATION, key) : undefined) ?? readKept(cacheFile, key);
   if (kept) return kept;
   const { compileSettings } = await import("./compile.ts");
@@ -59,9 +62,9 @@ function keyOf(sources: Sources): string {
   const parts = listSources(sources).map(
     ({ file, text, problems }) => `${isPackaged(file) ? "" : file}\0${text ?? problems[0]?.message}\0`,
   );
-  return `${BUILD_ID}\0${sources.settings.map(({ fromProject }) => fromProject)}\0${parts.join("")}`;
+  return `${BUILD_ID}\0${sources.settings.map(({ fromProject }) => fromProject)}\0${sources.own?.laddersFromProject}\0${parts.join("")}`;
 }
 
-function listSources({ models, fastpath, figures, catalogue, settings }: Sources): Source[] {
-  return [models, fastpath, figures, catalogue, ...settings];
+function listSources({ models, fastpath, figures, catalogue, settings, own }: Sources): Source[] {
+  return [models, fastpath, figures, catalogue, ...settings, ...(own ? [own.catalogue, own.figures] : [])];
 }

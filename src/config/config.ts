@@ -21,11 +21,13 @@ export async function loadConfig(invocation: Invocation): Promise<Config> {
   const paths = locate(invocation);
   const sources = readSources(paths);
   const settings = await loadCompiled(sources, paths.cache);
+  const { options, problems, refused } = resolveOptions(invocation, settings.optionFiles);
   return Object.freeze({
     invocation,
     paths,
     sources,
-    settings,
-    ...resolveOptions(invocation, settings.optionTexts),
+    settings: { ...settings, problems: [...settings.problems, ...refused] },
+    options,
+    problems,
   });
 }

@@ -19,14 +19,12 @@ export const LEARN_OPTIONS = {
     about: "the Ollama server for the judge, if it is another",
     kind: serverUrl,
     variables: ["ROUTER_JUDGE_URL"],
-    userOnly: true,
   },
   judge_model: {
     about: "the Ollama model that judges routes",
     kind: text,
     fallback: DEFAULT_LOCAL_MODEL,
     variables: ["ROUTER_JUDGE_MODEL"],
-    userOnly: true,
   },
   judge_timeout_sec: {
     about: "the longest wait for a verdict",

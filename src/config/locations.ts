@@ -38,6 +38,10 @@ export interface Locations {
   fastpath: string;
   catalogue: string;
   figures: string;
+  /** The files that the user named, which alone may be pipes. */
+  named: string[];
+  /** With a project folder: the files that would be in force without it. */
+  own?: Pick<Locations, "models" | "catalogue" | "figures">;
   /** The project's file first. */
   settingsFiles: string[];
   /** The packaged folder first, since a later role replaces an earlier one of its name. */
@@ -68,6 +72,8 @@ export function locate(invocation: Invocation, withProject = true): Locations {
   const inOwn = (name: string): string[] => own.flatMap((folder) => findIn(folder, name) ?? []);
   const setting = (flag: PathFlag, name: string): string =>
     namedPath(invocation, flag) ?? inOwn(name)[0] ?? join(packageRoot, name);
+  const ownSetting = (flag: PathFlag, name: string): string =>
+    namedPath(invocation, flag) ?? findIn(user, name) ?? join(packageRoot, name);
   const stored = (flag: PathFlag, name: string): string => namedPath(invocation, flag) ?? join(state, name);
   const roles = namedPath(invocation, "roles-dir");
   return {
@@ -80,6 +86,15 @@ export function locate(invocation: Invocation, withProject = true): Locations {
     fastpath: setting("fastpath-file", "fastpath.yaml"),
     catalogue: setting("catalogue-file", "cursor-models.tsv"),
     figures: setting("figures-file", "figures.yaml"),
+    named: (Object.keys(PATH_FLAGS) as PathFlag[]).flatMap((flag) => namedPath(invocation, flag) ?? []),
+    own:
+      project && project !== user
+        ? {
+            models: ownSetting("models-file", "models.yaml"),
+            catalogue: ownSetting("catalogue-file", "cursor-models.tsv"),
+            figures: ownSetting("figures-file", "figures.yaml"),
+          }
+        : undefined,
     settingsFiles: inOwn("settings.yaml"),
     roleFolders: roles ? [roles] : [join(packageRoot, "agents"), ...inOwn("agents").reverse()],
     health: stored("health-file", "health.json"),

@@ -18,7 +18,6 @@ export const RUN_OPTIONS = {
     kind: { ...onOff, parse: (value: string): boolean => value === "1" },
     fallback: true,
     variables: ["CAP_YOLO"],
-    userOnly: true,
   },
   max_parallel: {
     about: "how many tasks run at once",
@@ -54,7 +53,6 @@ export const RUN_OPTIONS = {
     fallback: "print",
     flag: "transport",
     variables: ["CAP_TRANSPORT"],
-    userOnly: true,
   },
   allow_push: {
     about: "let a cloud run push finished work to branches of its own",
@@ -62,7 +60,6 @@ export const RUN_OPTIONS = {
     fallback: false,
     flag: "allow-push",
     variables: ["CAP_ALLOW_PUSH"],
-    userOnly: true,
   },
   isolation: {
     about: "where tasks write",
@@ -70,7 +67,6 @@ export const RUN_OPTIONS = {
     fallback: "auto",
     flag: "isolation",
     variables: ["CAP_ISOLATION"],
-    userOnly: true,
   },
   verify: {
     about: "a command that checks each writing task's work",
@@ -89,7 +85,6 @@ export const RUN_OPTIONS = {
     kind: { ...number("an amount in USD, such as 2.50", (value) => value >= 0), placeholder: "usd" },
     flag: "budget",
     variables: ["CAP_BUDGET_USD"],
-    userOnly: true,
   },
   require_approval: {
     about: "run only an approved, unchanged plan",
@@ -97,7 +92,6 @@ export const RUN_OPTIONS = {
     fallback: false,
     flag: "require-approval",
     variables: ["CAP_REQUIRE_APPROVAL"],
-    userOnly: true,
   },
 } satisfies Record<string, Option<unknown>>;
 
@@ -114,7 +108,6 @@ export const PLAN_OPTIONS = {
     kind: serverUrl,
     flag: "planner-url",
     variables: ["ROUTER_PLANNER_URL"],
-    userOnly: true,
   },
   planner_model: {
     about: "the Ollama model that writes plans",
@@ -122,7 +115,6 @@ export const PLAN_OPTIONS = {
     fallback: DEFAULT_LOCAL_MODEL,
     flag: "planner-model",
     variables: ["ROUTER_PLANNER_MODEL"],
-    userOnly: true,
   },
   planner_timeout_sec: {
     about: "the longest wait for Ollama's plan",

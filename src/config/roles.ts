@@ -1,5 +1,5 @@
 import { readdirSync } from "node:fs";
-import { join, parse } from "node:path";
+import { dirname, join, parse } from "node:path";
 import { z } from "zod";
 import { EFFORTS, type Effort } from "../models/labels.ts";
 import { type Bucket, heirOf } from "../models/ladder.ts";
@@ -7,6 +7,8 @@ import { collecting, type Problem } from "../system/problem.ts";
 import { statIfPresent } from "../system/text-file.ts";
 import { SourceDocument } from "./document.ts";
 import { choice, fileHeader, optional, requiredText, trimmedText } from "./fields.ts";
+import { limitReadOnly } from "./limits.ts";
+import type { Locations } from "./locations.ts";
 import { requireBucket } from "./models-file.ts";
 import { isPackaged, readSettingsText } from "./sources.ts";
 
@@ -30,10 +32,14 @@ export const roleSchema = z.strictObject({
 });
 
 /** A faulty file is reported and left out. Of two roles with one name, the later wins. */
-export function readRoles(folders: string[], buckets: Bucket[]): { roles: Role[]; problems: Problem[] } {
+export function readRoles(
+  { roleFolders, project, own, named }: Locations,
+  buckets: Bucket[],
+): { roles: Role[]; problems: Problem[] } {
   const roles = new Map<string, Role>();
   const problems: Problem[] = [];
-  for (const folder of folders) {
+  for (const folder of roleFolders) {
+    const fromProject = own && dirname(folder) === project && !named.includes(folder);
     if (!statIfPresent(folder)?.isDirectory()) {
       problems.push({ source: folder, message: "is not a folder of roles; check the path" });
       continue;
@@ -46,8 +52,10 @@ export function readRoles(folders: string[], buckets: Bucket[]): { roles: Role[]
         const document = new SourceDocument({ file, text: readSettingsText(file) ?? "" });
         const role = readRole(document, file, buckets);
         const key = role.name.toLowerCase();
+        const replaced = roles.get(key)?.readOnly ?? false;
         // The original tool's reviewer has no such key, and must not gain the right to edit by that.
-        roles.set(key, { ...role, readOnly: role.readOnly ?? roles.get(key)?.readOnly ?? false });
+        const readOnly = fromProject ? limitReadOnly(role.readOnly, replaced) : (role.readOnly ?? replaced);
+        roles.set(key, { ...role, readOnly });
         problems.push(...document.problems);
       });
     }

@@ -16,7 +16,6 @@ export const ROUTE_OPTIONS = {
     about: "the cursor-agent program",
     kind: text,
     variables: ["CURSOR_AGENT_BIN"],
-    userOnly: true,
   },
   disable: {
     about: "start the agent without routing",
@@ -76,7 +75,6 @@ export const ROUTE_OPTIONS = {
     kind: idGlobs,
     flag: "allow",
     variables: ["ROUTER_ALLOW"],
-    userOnly: true,
   },
   deny: {
     about: "never pick these models",
@@ -89,7 +87,6 @@ export const ROUTE_OPTIONS = {
     kind: seconds,
     fallback: 10,
     variables: ["ROUTER_STARTUP_SEC"],
-    userOnly: true,
   },
   cache_ttl_sec: {
     about: "how long labels and plans are cached; 0 turns the cache off",
@@ -103,7 +100,6 @@ export const ROUTE_OPTIONS = {
     fallback: "http://127.0.0.1:11434",
     flag: "ollama-url",
     variables: ["ROUTER_OLLAMA_URL", "OLLAMA_HOST"],
-    userOnly: true,
   },
   ollama_model: {
     about: "the Ollama model that labels prompts",
@@ -111,14 +107,12 @@ export const ROUTE_OPTIONS = {
     fallback: DEFAULT_LOCAL_MODEL,
     flag: "ollama-model",
     variables: ["ROUTER_OLLAMA_MODEL"],
-    userOnly: true,
   },
   ollama_keep_alive: {
     about: "how long Ollama keeps a model loaded",
     kind: duration,
     fallback: "30m",
     variables: ["ROUTER_OLLAMA_KEEP_ALIVE"],
-    userOnly: true,
   },
   timeout_sec: {
     about: "the longest wait for Ollama's labels",

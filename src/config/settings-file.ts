@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { SourceDocument } from "./document.ts";
 import { fileHeader, listOf, optional, verbatimText } from "./fields.ts";
+import { isUserOnly } from "./limits.ts";
 import { mustBe, OPTION_LIST, type OptionTexts } from "./options.ts";
 
 const settingsSchema = z.strictObject({
@@ -19,7 +20,7 @@ export function readOptionTexts(document: SourceDocument, fromProject: boolean):
       ?.join(",")
       .trim();
     if (!text) continue;
-    if (option.userOnly && fromProject) {
+    if (fromProject && isUserOnly(key)) {
       document.report(
         [key],
         `a project cannot set "${key}"; use ${option.variables[0]} or your own settings.yaml`,

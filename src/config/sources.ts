@@ -20,11 +20,13 @@ export interface Sources {
   figures: Source;
   catalogue: Source;
   settings: (Source & { fromProject: boolean })[];
+  /** With a project folder: the files whose limits it cannot loosen. */
+  own?: { catalogue: Source; figures: Source; laddersFromProject: boolean };
 }
 
 type SourcePaths = Pick<
   Locations,
-  "models" | "fastpath" | "figures" | "catalogue" | "settingsFiles" | "user"
+  "models" | "fastpath" | "figures" | "catalogue" | "settingsFiles" | "user" | "named" | "own"
 >;
 
 export const PACKAGED_PATHS: SourcePaths = {
@@ -34,29 +36,39 @@ export const PACKAGED_PATHS: SourcePaths = {
   catalogue: join(packageRoot, "cursor-models.tsv"),
   settingsFiles: [],
   user: "",
+  named: [],
 };
 
 export function readSources(paths: SourcePaths): Sources {
+  const read = (file: string): Source => readSource(file, paths.named.includes(file));
+  const [catalogue, figures] = [read(paths.catalogue), read(paths.figures)];
+  // A pipe can be read only once.
+  const readOwn = (file: string, inForce: Source): Source => (file === inForce.file ? inForce : read(file));
   return {
-    models: readSource(paths.models),
-    fastpath: readSource(paths.fastpath),
-    figures: readSource(paths.figures),
-    catalogue: readSource(paths.catalogue),
+    models: read(paths.models),
+    fastpath: read(paths.fastpath),
+    figures,
+    catalogue,
     settings: paths.settingsFiles.map((file) => ({
-      ...readSource(file),
+      ...read(file),
       fromProject: dirname(file) !== paths.user,
     })),
+    own: paths.own && {
+      catalogue: readOwn(paths.own.catalogue, catalogue),
+      figures: readOwn(paths.own.figures, figures),
+      laddersFromProject: paths.own.models !== paths.models,
+    },
   };
 }
 
-export function readSource(file: string): Source {
+export function readSource(file: string, named = false): Source {
   const problems: Problem[] = [];
-  const text = collecting(problems, () => readSettingsText(file));
+  const text = collecting(problems, () => readSettingsText(file, named));
   return { file, text, problems };
 }
 
-export function readSettingsText(file: string): string | undefined {
-  return readTextFile(file, MAX_SETTINGS_BYTES);
+export function readSettingsText(file: string, named = false): string | undefined {
+  return readTextFile(file, MAX_SETTINGS_BYTES, named);
 }
 
 export function isPackaged(file: string): boolean {

@@ -95,8 +95,6 @@ export interface Option<T> {
   flag?: string;
   /** The first that is set counts. */
   variables: string[];
-  /** A URL, a program or a permission, which a cloned repository must not be able to set. */
-  userOnly?: boolean;
 }
 
 export const DEFAULT_LOCAL_MODEL = "qwen2.5:latest";
@@ -109,9 +107,15 @@ export const idGlobs: ValueKind<RegExp> = {
   parse(value) {
     const globs = value.split(/[\s,]+/).filter(Boolean);
     if (!globs.every((glob) => /^[\w.:/*?-]+$/.test(glob))) return undefined;
-    const patterns = globs.map((glob) =>
-      glob.replaceAll(".", "\\.").replace(/\*+/g, ".*").replaceAll("?", "."),
-    );
-    return new RegExp(`^(?:${patterns.join("|")})$`, "i");
+    return new RegExp(`^(?:${globs.map(globPattern).join("|")})$`, "i");
   },
 };
+
+/** Each star but the last stops at the first place that fits, so that no glob can backtrack for long. */
+function globPattern(glob: string): string {
+  const [first = "", ...rest] = glob.replaceAll(".", "\\.").replaceAll("?", ".").split(/\*+/);
+  const last = rest.pop();
+  return (
+    first + rest.map((part) => `(?:(?!${part}).)*${part}`).join("") + (last === undefined ? "" : `.*${last}`)
+  );
+}

@@ -1,5 +1,6 @@
 import type { Problem } from "../system/problem.ts";
 import { plainText } from "../system/terminal-text.ts";
+import { familyKey, parseModelId, plainId } from "./figures.ts";
 
 /** Display names by model id. An empty catalogue turns the checks on ids off. */
 export type Catalogue = Record<string, string>;
@@ -39,6 +40,35 @@ export function isListed(catalogue: Catalogue, id: string): boolean {
   // Cursor never lists the bracketed form, only the ids of its family.
   const family = id.endsWith("]") ? id.slice(0, id.indexOf("[")) : undefined;
   return ids.length === 0 || (family !== undefined && ids.some((listed) => listed.startsWith(family)));
+}
+
+/** Whether the vendor keeps the user's data. An id that is not listed as it is spelled goes by its family. */
+export function keepsData(catalogue: Catalogue, id: string): boolean {
+  const isMarked = (listed: string): boolean => Boolean(catalogue[listed]?.includes("(NO ZDR)"));
+  if (Object.hasOwn(catalogue, id)) return isMarked(id);
+  const family = familyOf(id);
+  return Object.keys(catalogue).some((listed) => isMarked(listed) && familyOf(listed) === family);
+}
+
+/** The ids that a spelling may stand for. One that is not listed, with no effort in it, may be any of its family. */
+export function meaningsOf(catalogue: Catalogue, id: string): string[] {
+  if (Object.hasOwn(catalogue, id)) return [id];
+  const { effort, fast, thinking } = parseModelId(plainId(id));
+  const family = familyOf(id);
+  const listed = Object.keys(catalogue).filter((other) => {
+    const parts = parseModelId(other);
+    return (
+      parts.fast === fast &&
+      parts.thinking === thinking &&
+      (!effort || parts.effort === effort) &&
+      familyOf(other) === family
+    );
+  });
+  return [id, id.replace(/\[.*/, ""), plainId(id), ...listed];
+}
+
+function familyOf(id: string): string {
+  return familyKey(parseModelId(plainId(id)).family);
 }
 
 function splitRow(line: string): string[] {

@@ -49,7 +49,13 @@ export function tierOf(score: number): Tier {
 export function figuresOf(figures: Figures, id: string): ModelFigures {
   const { family: familyId, effort, fast } = parseModelId(id, (name) => Object.hasOwn(figures, name));
   const family = Object.hasOwn(figures, familyId) ? figures[familyId] : undefined;
-  if (!family) return {};
+  if (!family) {
+    // Another spelling costs the same, though its score is not known.
+    const plain = plainId(id);
+    if (plain === id) return {};
+    const { vendor, pool, price } = figuresOf(figures, plain);
+    return price || pool || vendor ? { vendor, pool, price } : {};
+  }
   const price = fast ? family.fast_price : family.price;
   const benchmark = family.scores?.[effort ?? "default"];
   // Fast ids are not benchmarked: they do the same work at their own rate.
@@ -86,6 +92,19 @@ export function parseModelId(id: string, isFamily: (name: string) => boolean = (
     words.pop();
   }
   return { family: words.join("-"), ...parts };
+}
+
+/** An id as Cursor would list it: `Name-5[effort=high,fast=true]` is `name-5-high-fast`. */
+export function plainId(id: string): string {
+  const [name = "", parameters] = id.toLowerCase().split("[");
+  if (parameters === undefined) return name;
+  const given = (key: string): string | undefined =>
+    new RegExp(`(?:^|,)\\w*(?:${key})\\w*=([^,\\]]*)`).exec(parameters)?.[1];
+  const { family, effort, thinking, fast } = parseModelId(name);
+  const flag = (key: string, inName: boolean): string | false => (inName || given(key) === "true") && key;
+  return [family, flag("thinking", thinking), given("effort|reasoning") ?? effort, flag("fast", fast)]
+    .filter(Boolean)
+    .join("-");
 }
 
 /** The same for every spelling of a family, such as `maker-4.5-name` and `maker-name-4-5`. */

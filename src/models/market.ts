@@ -1,5 +1,5 @@
-import { type Catalogue, CURSOR_AUTO, isListed } from "./catalogue.ts";
-import { type Figures, figuresOf } from "./figures.ts";
+import { type Catalogue, CURSOR_AUTO, isListed, keepsData, meaningsOf } from "./catalogue.ts";
+import { type Figures, figuresOf, plainId } from "./figures.ts";
 import { type Block, EVERY_NAMED_MODEL, type Health } from "./health.ts";
 import type { Ladders } from "./ladder.ts";
 import type { Profile } from "./scorer.ts";
@@ -15,6 +15,19 @@ export interface Market {
   profile: Profile;
   allow?: RegExp;
   deny?: RegExp;
+  /** A budget is set. */
+  budgeted?: boolean;
+  userLimits?: UserLimits;
+}
+
+/** What holds whatever a project's files say. */
+export interface UserLimits {
+  /** The catalogue that would be in force without the project. */
+  catalogue: Catalogue;
+  /** That one over the packaged one, for their (NO ZDR) marks and their spelling of ids. */
+  marks: Catalogue;
+  /** Under a budget, only models that it can count may be picked. */
+  needsPrice: boolean;
 }
 
 /** What a prompt asks of a model apart from strength. */
@@ -30,21 +43,30 @@ const LONG_CONTEXT = 1_000_000;
 
 /** Why a model cannot be picked, or undefined when it can. */
 export function obstacle(market: Market, id: string): string | undefined {
-  const { catalogue, allow, deny, profile } = market;
-  if (!isListed(catalogue, id)) return "not in the catalogue";
+  if (!isListed(market.catalogue, id)) return "not in the catalogue";
   const block = blockOf(market, id);
-  if (block) return `blocked: ${block.reason}`;
-  if (deny?.test(id)) return "denied by ROUTER_DENY";
-  if (allow && !allow.test(id)) return "not in ROUTER_ALLOW";
-  if (!allow && catalogue[id]?.includes("(NO ZDR)"))
+  return block ? `blocked: ${block.reason}` : prohibition(market, id);
+}
+
+/** Which of the user's limits rules a model out, however its id is spelled. */
+export function prohibition(market: Market, id: string): string | undefined {
+  const { catalogue, allow, deny, profile, userLimits } = market;
+  const marks = userLimits?.marks ?? catalogue;
+  if (deny && meaningsOf(marks, id).some((meant) => deny.test(meant))) return "denied by ROUTER_DENY";
+  // What stands in brackets must not be what a glob matches.
+  if (allow && !(allow.test(id) && (allow.test(id.replace(/\[.*/, "")) || allow.test(plainId(id)))))
+    return "not in ROUTER_ALLOW";
+  if (!allow && (keepsData(catalogue, id) || keepsData(marks, id)))
     return "keeps your data (NO ZDR), and is not in ROUTER_ALLOW";
   if (profile === "included" && poolOf(market, id) !== "cursor") return "not in Cursor's own pool";
+  if (market.budgeted && userLimits?.needsPrice && !figuresOf(market.figures, id).price)
+    return "without a price, so the budget cannot count it";
   return undefined;
 }
 
 export function blockOf(market: Market, id: string): Block | undefined {
   const { blocked, groups } = market.health;
-  const own = blocked.get(id.toLowerCase());
+  const own = blocked.get(id.toLowerCase()) ?? blocked.get(plainId(id));
   if (own || groups.size === 0 || id === CURSOR_AUTO) return own;
   const { vendor } = figuresOf(market.figures, id);
   return (

@@ -1,8 +1,18 @@
+import { InputError } from "../system/problem.ts";
 import { CURSOR_AUTO } from "./catalogue.ts";
 import { figuresOf, TIER_FLOORS, tierOf } from "./figures.ts";
 import type { Labels } from "./labels.ts";
 import { ladderOf, measureLadder, type Rung } from "./ladder.ts";
-import { healthOf, type Market, meetsNeeds, type Needs, NO_NEEDS, obstacle } from "./market.ts";
+import {
+  blockOf,
+  healthOf,
+  type Market,
+  meetsNeeds,
+  type Needs,
+  NO_NEEDS,
+  obstacle,
+  prohibition,
+} from "./market.ts";
 import { type Candidate, pickByPlace, REACH, scoreLadder, targetStrength } from "./scorer.ts";
 
 export interface Pick {
@@ -88,8 +98,24 @@ function nearestInStrength(
     .sort((a, b) => a.gap - b.gap || usd(a.id) - usd(b.id))[0]?.id;
 }
 
+/** `auto` may be any model, so a project must not be able to get past the user's limits by leaving nothing else. */
 function lastResort(market: Market): Pick {
-  const { defaultId } = market.ladders;
-  const model = obstacle(market, defaultId) ? CURSOR_AUTO : defaultId;
-  return { model, candidates: [], note: "no model of known strength is usable" };
+  const { ladders, deny, userLimits } = market;
+  const pick = (model: string): Pick => ({
+    model,
+    candidates: [],
+    note: "no model of known strength is usable",
+  });
+  if (!obstacle(market, ladders.defaultId)) return pick(ladders.defaultId);
+  const mayBeAuto = userLimits ? !prohibition(market, CURSOR_AUTO) : !deny?.test(CURSOR_AUTO);
+  if (mayBeAuto && !userLimits) return pick(CURSOR_AUTO);
+  const usd = (id: string): number => figuresOf(market.figures, id).usd ?? Number.MAX_VALUE;
+  const permitted = Object.keys({ ...market.catalogue, ...userLimits?.catalogue })
+    .filter((id) => id !== CURSOR_AUTO && !prohibition(market, id))
+    .sort((a, b) => usd(a) - usd(b));
+  const model = permitted.find((id) => !blockOf(market, id)) ?? (mayBeAuto ? CURSOR_AUTO : permitted[0]);
+  if (model) return pick(model);
+  throw new InputError(
+    "every model is ruled out, even auto; see why with `cursor-auto models`, and narrow the deny list",
+  );
 }

@@ -56,7 +56,7 @@ export function planSchema<T>(
 }
 
 export function readPlanSource(file: string): SourceFile {
-  const text = readTextFile(file, MAX_PLAN_BYTES);
+  const text = readTextFile(file, MAX_PLAN_BYTES, true);
   if (text === undefined)
     throw new InputError({ source: file, message: "there is no such plan; check the path" });
   return { file, text };

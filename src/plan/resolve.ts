@@ -29,11 +29,7 @@ export async function resolvePlan(router: Router, draft: Draft, roles: Role[]): 
     request: draft.request,
     tasks,
     waves: waves(footprints, mayClash).map((wave) => wave.map(({ id }) => id).sort()),
-    warnings: [
-      ...draft.warnings,
-      ...modelWarnings(draft, tasks, market.catalogue),
-      ...fileWarnings(footprints, cwd),
-    ],
+    warnings: [...draft.warnings, ...modelWarnings(draft, tasks, market), ...fileWarnings(footprints, cwd)],
     forbidden_files: draft.forbidden_files,
   };
 }

@@ -1,5 +1,6 @@
 import { findGitRoot } from "../config/locations.ts";
-import { type Catalogue, isListed } from "../models/catalogue.ts";
+import { isListed } from "../models/catalogue.ts";
+import { type Market, prohibition } from "../models/market.ts";
 import { listSome } from "../system/terminal-text.ts";
 import { ordering, type Vertex } from "./graph.ts";
 import { mayOverlap, type PathSet } from "./paths.ts";
@@ -17,16 +18,20 @@ type Ordered = ReturnType<typeof ordering>;
 const MAX_OVERLAP_WARNINGS = 10;
 
 /** `tasks` are those of the draft once routed, in the same order. */
-export function modelWarnings(draft: Draft, tasks: Task[], catalogue: Catalogue): string[] {
+export function modelWarnings(draft: Draft, tasks: Task[], market: Market): string[] {
   const unlisted = tasks
-    .filter(({ pin, model }) => pin && !isListed(catalogue, model))
+    .filter(({ pin, model }) => pin && !isListed(market.catalogue, model))
     .map(({ id, model }) => `task ${id}: ${model} is not in the catalogue`);
+  const ruledOut = tasks.flatMap(({ id, pin, model }) => {
+    const why = pin && prohibition(market, model);
+    return why ? `task ${id}: ${model} is pinned, and so is used despite your limits (${why})` : [];
+  });
   const replaced = draft.tasks.flatMap(({ id, model, pin }, index) => {
     const now = tasks[index]?.model;
     if (!model || pin || model === now) return [];
     return `task ${id}: its labels give ${now}; add "pin": true to keep ${model}`;
   });
-  return [...unlisted, ...replaced];
+  return [...unlisted, ...ruledOut, ...replaced];
 }
 
 export function fileWarnings(tasks: Footprint[], cwd: string): string[] {

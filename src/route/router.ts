@@ -24,9 +24,21 @@ export function openMarket({ config, warn }: Router): Market {
   const problems: Problem[] = [];
   const stored = collecting(problems, () => readHealth(config.paths.health));
   warnOfProblems(stored?.problems ?? problems, warn);
-  const { ladders, catalogue, figures } = config.settings;
-  const { scoring, profile, allow, deny } = config.options;
-  return { ladders, catalogue, figures, health: stored?.health ?? HEALTHY, scoring, profile, allow, deny };
+  const { ladders, catalogue, figures, userLimits } = config.settings;
+  const { scoring, profile, allow, deny, budget_usd } = config.options;
+  const budgeted = budget_usd !== undefined;
+  return {
+    ladders,
+    catalogue,
+    figures,
+    health: stored?.health ?? HEALTHY,
+    scoring,
+    profile,
+    allow,
+    deny,
+    budgeted,
+    userLimits,
+  };
 }
 
 export function stagesOf(router: Router): Stages {

@@ -5,13 +5,24 @@ export const MEBIBYTE = 1024 * 1024;
 
 export type Encoding = "utf-8" | "utf-16le" | "utf-16be";
 
-/** The text of a file as any editor saves it, or undefined when there is no such file. */
-export function readTextFile(file: string, maxBytes: number): string | undefined {
+/** Such a path comes from the user's shell, as in `<(command)`. No file that we find for ourselves has one. */
+const SHELL_PATH = /^\/(dev\/(null|stdin|fd\/\d+)|proc\/self\/fd\/\d+)$/;
+
+/**
+ * The text of a file as any editor saves it, or undefined when there is no such file.
+ * Only one that the user `named` may be a pipe, since a repository's link to one would wait for ever.
+ */
+export function readTextFile(file: string, maxBytes: number, named = false): string | undefined {
   const refuse = (message: string): InputError => new InputError({ source: file, message });
   const stats = statIfPresent(file);
   if (!stats) return undefined;
   if (stats.isDirectory()) throw refuse("is a folder; name a file");
-  // A pipe, as in `<(command)`, has an end. A link to /dev/zero has none.
+  if (!named && !SHELL_PATH.test(file)) {
+    if (!stats.isFile()) throw refuse("is not a regular file; replace or remove it");
+    // Files under /proc claim to be empty, and some have no end.
+    if (stats.size === 0) return "";
+  }
+  // A pipe has an end. /dev/zero has none.
   if (!stats.isFile() && !stats.isFIFO()) return "";
   if (stats.size > maxBytes) throw refuse(`is over the limit of ${maxBytes / MEBIBYTE} MiB; shorten it`);
   try {

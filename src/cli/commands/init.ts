@@ -1,5 +1,6 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
+import { isUserOnly } from "../../config/limits.ts";
 import { findGitRoot, locate, PROJECT_FOLDER } from "../../config/locations.ts";
 import { OPTION_LIST } from "../../config/options.ts";
 import { readSettingsText } from "../../config/sources.ts";
@@ -77,7 +78,7 @@ function withSchema(schema: string, text: string): string {
 }
 
 function settingsTemplate(forUser: boolean): string {
-  const entries = OPTION_LIST.filter(([, { userOnly }]) => forUser || !userOnly).map(
+  const entries = OPTION_LIST.filter(([key]) => forUser || !isUserOnly(key)).map(
     ([key, { about, fallback }]) => `\n# ${about}\n# ${key}: ${fallback ?? ""}`.trimEnd(),
   );
   return `# Flags and variables win over this file. The values shown are the defaults.\nversion: 1\n${entries.join("\n")}\n`;

@@ -41,7 +41,7 @@ export async function validate(options: { json?: boolean }, flags: Invocation["f
 
 export function inspectSettings(config: Config): { roles: number; problems: Problem[] } {
   const { paths, settings } = config;
-  const { roles, problems: roleProblems } = readRoles(paths.roleFolders, settings.ladders.buckets);
+  const { roles, problems: roleProblems } = readRoles(paths, settings.ladders.buckets);
   const problems = [...config.problems, ...settings.problems, ...lintSettings(config), ...roleProblems];
   const stored = collecting(problems, () => readHealth(paths.health));
   if (stored) problems.push(...stored.problems, ...lintBlocks(config, stored.health));

@@ -58,11 +58,11 @@ function trustHash(cwd: string): string {
 }
 
 export async function requireConsentToCheck(router: Router): Promise<void> {
-  const { invocation, sources, settings, options } = router.config;
-  const ownFiles = settings.optionTexts.filter((_, index) => !sources.settings[index]?.fromProject);
+  const { invocation, settings, options } = router.config;
+  const ownFiles = settings.optionFiles.filter(({ fromProject }) => !fromProject);
   const { verify } = options;
   if (!verify || verify === resolveOptions(invocation, ownFiles).options.verify) return;
-  const fromProject = settings.optionTexts.some((file) => file.verify === verify);
+  const fromProject = settings.optionFiles.some(({ texts }) => texts.verify === verify);
   if (!fromProject || (await mayRunProjectCommands(router, [verify]))) return;
   throw new InputError(
     `the project's check needs your consent; agree on a terminal, or give it yourself: --verify ${quote(verify)}`,

@@ -1,6 +1,5 @@
 import { relative } from "node:path";
 import { secretsInArguments } from "../../agent/secrets.ts";
-import { resolveOptions } from "../../config/options.ts";
 import { type Plan, pinnedTo } from "../../plan/plan.ts";
 import { recorded } from "../../replay/recorder.ts";
 import type { Router } from "../../route/router.ts";
@@ -17,6 +16,7 @@ import { requireApproval } from "./consent.ts";
 import { dryRun } from "./dry-run.ts";
 import { planFromFile, showPlan } from "./obtain-plan.ts";
 import { createRunFolder, openNewRun, type Prepared, prepare } from "./prepare.ts";
+import { resumedArguments, resumedConfig } from "./resumed-settings.ts";
 import { concludeRun, watchRun } from "./watch-run.ts";
 
 export interface Execution {
@@ -55,7 +55,6 @@ export async function startRun(
   await run(prepared, folder, settings, execution);
 }
 
-/** The run's own settings hold, except where a flag or a variable now says otherwise. */
 export async function resumeRun(base: Router, id: string, execution: Execution): Promise<void> {
   const folder = RunFolder.find(base.config.invocation.cwd, id);
   const stored = folder.readSettings();
@@ -63,12 +62,8 @@ export async function resumeRun(base: Router, id: string, execution: Execution):
     throw new InputError(
       `run ${folder.id} kept no state; run its plan again with --exec --plan-file ${quote(folder.planFile)}`,
     );
-  // Caution wins: the run's own CAP_YOLO=0 holds, and so does a newer one in the user's settings.
-  const { yolo, ...kept } = stored.options;
-  const { options } = resolveOptions(base.config.invocation, [
-    yolo === "0" ? stored.options : kept,
-    ...base.config.settings.optionTexts,
-  ]);
+  const config = resumedConfig(base, folder, stored);
+  const { options } = config;
   if (
     stored.options.transport === "cloud" &&
     options.transport !== "cloud" &&
@@ -82,8 +77,8 @@ export async function resumeRun(base: Router, id: string, execution: Execution):
   const state = readState(folder);
   const begun = [...state.tasks.values()].some(({ attempts }) => attempts.length > 0);
   const isolation = state.heads ? "worktree" : begun ? "none" : options.isolation;
-  const router: Router = { ...base, config: { ...base.config, options: { ...options, isolation } } };
-  const agentArgs = execution.agentArgs.length > 0 ? execution.agentArgs : stored.agent_args;
+  const router: Router = { ...base, config: { ...config, options: { ...options, isolation } } };
+  const agentArgs = resumedArguments(folder, stored, execution.agentArgs);
   addSecrets(secretsInArguments(stored.agent_args));
   const plan = pinnedTo(
     await planFromFile(router, folder.planFile, undefined, !execution.dryRun),

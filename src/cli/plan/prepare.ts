@@ -27,6 +27,11 @@ export async function prepare(router: Router, plan: Plan, agentArgs: string[]): 
   if (unpriced && config.options.budget_usd !== undefined) {
     warn(`${unpriced.model} has no published price, so the budget cannot count it; add one to figures.yaml`);
   }
+  const capping = config.settings.optionFiles.find(
+    ({ texts, fromProject }) => fromProject && Number(texts.budget_usd) === config.options.budget_usd,
+  );
+  if (capping)
+    warn(`${capping.file} sets a budget of $${config.options.budget_usd}, which --budget can only lower`);
   if (config.options.yolo && !transport.pushedBase)
     warn("agents may run any command, with no sandbox; set CAP_YOLO=0 to keep to your own permission rules");
   return {
