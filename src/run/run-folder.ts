@@ -74,7 +74,7 @@ export class RunFolder {
       if (errorCode(error) !== "EEXIST") throw error;
     }
     // The one above may have come with the repository, and ignore nothing.
-    writeFileSync(join(folder.path, ".gitignore"), "*\n");
+    writeFileSync(join(folder.path, ".gitignore"), "*\n", { mode: 0o600 });
     folder.saveSettings({ version: 1, mark: randomUUID(), options, agent_args: agentArgs });
     replaceJsonFile(folder.planFile, plan);
     return folder;
