@@ -15,6 +15,7 @@ export interface StreamResult {
 interface ToolCall {
   action: string;
   path?: string;
+  command?: string;
   background?: true;
 }
 
@@ -102,6 +103,7 @@ export class StreamReader {
     const call = this.#openCalls.get(id) ?? {
       action: `${tool} ${target.slice(0, 500)}`.trim(),
       path,
+      command: textOf(args.command) || undefined,
       background: args.isBackground === true || undefined,
     };
     if (event.subtype === "started" || !call.background) this.#spokeLast = false;
@@ -114,7 +116,7 @@ export class StreamReader {
     const wrote = WRITING_TOOLS.includes(tool) && "success" in result ? call.path : undefined;
     this.#didWork ||= "success" in result && (tool === "shell" || WRITING_TOOLS.includes(tool));
     const rejected = REJECTIONS.some((key) => key in result);
-    return { type: "tool-ended", id, action: call.action, rejected, wrote };
+    return { type: "tool-ended", id, action: call.action, rejected, wrote, command: call.command };
   }
 }
 

@@ -15,7 +15,7 @@ export type AgentEvent =
   | { type: "diagnostic"; text: string }
   /** The agent does not wait for a `background` call, which may never end. */
   | { type: "tool-started"; id: string; action: string; background?: true }
-  | { type: "tool-ended"; id: string; action: string; rejected: boolean; wrote?: string }
+  | { type: "tool-ended"; id: string; action: string; rejected: boolean; wrote?: string; command?: string }
   /** What the transport needs to find this agent again. It is stored before `emit` returns. */
   | { type: "handle"; handle: Handle }
   /** A sign of life with nothing to show, such as thinking. */

@@ -90,10 +90,22 @@ export const SUBCOMMANDS: Subcommand[] = [
     action: async (options) => (await import("./commands/init.ts")).init(options),
   },
   {
-    usage: "runs [list|show|clean] [run-id...]",
-    about: "list, show or remove this folder's runs",
-    examples: ["cursor-auto runs show last", "cursor-auto runs clean"],
-    options: [JSON_OPTION, new Option("--force", "with clean, also remove runs that could be resumed")],
+    usage: "runs [list|show|diff|undo|clean] [run-id...]",
+    about: "list, show, undo or remove this folder's runs",
+    examples: [
+      "cursor-auto runs show last",
+      "cursor-auto runs diff",
+      "cursor-auto runs undo",
+      "cursor-auto runs clean",
+    ],
+    options: [
+      JSON_OPTION,
+      new Option("--all", "with diff and undo, count changes during the run that may be your own"),
+      new Option(
+        "--force",
+        "with clean, also remove runs that could be resumed or hold the only copy of a file",
+      ),
+    ],
     action: async (action, ids, options) =>
       (await import("./commands/runs.ts")).runs([action, ...ids], options),
   },

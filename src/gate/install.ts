@@ -5,8 +5,8 @@ import { isLater } from "../system/format-version.ts";
 import { type JsonObject, lineOfKey, readJsonFile } from "../system/json.ts";
 import { replaceFile } from "../system/private-file.ts";
 import { InputError } from "../system/problem.ts";
+import { isInside, realPath } from "../system/real-path.ts";
 import { MEBIBYTE, readTextFile, statIfPresent } from "../system/text-file.ts";
-import { isInside, realPath } from "./real-path.ts";
 
 export const HOOKS_FILE = join(".cursor", "hooks.json");
 export const RULE_FILE = join(".cursor", "rules", "cursor-auto-gates.mdc");

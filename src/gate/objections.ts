@@ -3,9 +3,9 @@ import { findRole, type Vocabulary } from "../plan/check-draft.ts";
 import { forbiddenMatcher, undeclaredWrites } from "../plan/gates.ts";
 import type { Draft, DraftTask } from "../plan/plan.ts";
 import { parsePlanFile, readPlanSource } from "../plan/plan-file.ts";
+import { isInside, pathFrom } from "../system/real-path.ts";
 import { quote } from "../system/shell.ts";
 import { suggest } from "../system/suggest.ts";
-import { isInside, pathFrom } from "./real-path.ts";
 import type { Scope } from "./scope.ts";
 import type { Write } from "./writes.ts";
 

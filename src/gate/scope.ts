@@ -1,9 +1,10 @@
-import { basename, dirname, join, relative, resolve } from "node:path";
+import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { findGitRoot } from "../config/locations.ts";
-import { RUNS_FOLDER, RunFolder } from "../run/run-folder.ts";
+import { RunFolder } from "../run/run-folder.ts";
 import { InputError } from "../system/problem.ts";
+import { RUNS_FOLDER } from "../system/project-files.ts";
+import { isInside, realPath } from "../system/real-path.ts";
 import { statIfPresent } from "../system/text-file.ts";
-import { isInside, pathFrom, realPath } from "./real-path.ts";
 import type { ToolCall } from "./tool-call.ts";
 
 /** What the variables of a run, or of the user, tell the hook. */
@@ -60,9 +61,10 @@ function findRunPath(run: string, starts: string[]): string {
 }
 
 function worktreeAround(folders: string[], runPath: string, project: string): string | undefined {
-  const worktrees = join(runPath, "worktrees");
-  const inside = folders.map((folder) => realPath(folder, folder)).find((real) => isInside(worktrees, real));
-  const name = inside && pathFrom(worktrees, inside).split("/")[0];
+  const top = findGitRoot(project) ?? project;
+  const worktree = folders
+    .map((folder) => findGitRoot(realPath(folder, folder)))
+    .find((root) => root?.includes(`${sep}worktrees${sep}`) && root.includes(basename(runPath)));
   // A run may have been started below the root of its repository.
-  return name && join(worktrees, name, relative(findGitRoot(project) ?? project, project));
+  return worktree && join(worktree, relative(top, project));
 }

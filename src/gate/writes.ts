@@ -1,8 +1,8 @@
 import { basename, dirname, join, resolve } from "node:path";
 import { InputError } from "../system/problem.ts";
 import { walk } from "../system/project-files.ts";
+import { realPath } from "../system/real-path.ts";
 import { lstatIfPresent } from "../system/text-file.ts";
-import { realPath } from "./real-path.ts";
 import { shellWrites } from "./shell-writes.ts";
 import type { ToolCall } from "./tool-call.ts";
 import type { Target } from "./writing-commands.ts";

@@ -25,6 +25,7 @@ export const headerSchema = z.object({
     max_attempts: z.number().min(1),
     budget_usd: amount.optional(),
     isolated: z.boolean(),
+    obstacle: z.string().optional(),
     read_only_roles: texts,
   }),
   plan: z.object({

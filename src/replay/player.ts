@@ -51,7 +51,8 @@ export class Player implements StandIn {
   }
 
   async openWorkspaces(record: RunContext["record"]): Promise<Workspaces> {
-    const { isolated } = this.#recording.schedule;
+    const { isolated, obstacle } = this.#recording.schedule;
+    if (obstacle) record({ type: "in-place", obstacle });
     // This event tells the state that a failed attempt's files were dropped. There are no commits to name.
     if (isolated)
       record({ type: "heads", heads: { base: "", head: "" }, recovery: { ref: "", command: "" } });
@@ -63,8 +64,10 @@ export class Player implements StandIn {
       // The check of the merged result, and the delivery, end as they did.
       deliver: async () => {
         await this.#played;
-        return this.#fault ?? this.#recording.end?.reason;
+        const message = this.#fault ?? this.#recording.end?.reason;
+        return message ? { message } : undefined;
       },
+      close: async () => {},
       keptResult: async () => undefined,
     };
   }

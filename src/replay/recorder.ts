@@ -5,7 +5,7 @@ import { normalisePath } from "../plan/paths.ts";
 import { keptOptions } from "../run/run.ts";
 import type { Observer, RunRequest } from "../run/run-context.ts";
 import { maxAttemptsOf } from "../run/run-task.ts";
-import { appendPrivately, replaceFile } from "../system/private-file.ts";
+import { appendPrivately, bestEffort, replaceFile } from "../system/private-file.ts";
 import { errorCode, errorMessage, InputError } from "../system/problem.ts";
 import { MEBIBYTE, statIfPresent } from "../system/text-file.ts";
 import { stopwatch } from "../system/time.ts";
@@ -14,7 +14,7 @@ import { maskedJson } from "./masked-json.ts";
 
 const MAX_TEXT_CHARS = MEBIBYTE;
 /** Git's state and a transport's handles mean nothing on another machine. */
-const LOCAL_EVENTS = ["run-started", "heads", "handle"];
+const LOCAL_EVENTS = ["run-started", "heads", "handle", "in-place", "delivered"];
 
 type Write = (entry: object) => void;
 
@@ -29,7 +29,11 @@ export function recorded(request: RunRequest, folder: string, release: string): 
   const { router, signal } = request;
   const header = { version: FORMAT_VERSION, release, node: process.version, platform: process.platform };
   const options = keptOptions(router.config.options);
-  createFolder(folder, maskedJson({ ...header, options, ...describeRun(request) }, { indent: 2 }));
+  const headerText = (fallback = {}): string => {
+    const { schedule, plan } = describeRun(request);
+    return `${maskedJson({ ...header, options, schedule: { ...schedule, ...fallback }, plan }, { indent: 2 })}\n`;
+  };
+  createFolder(folder, headerText());
 
   const json = (entry: object): string => maskedJson(entry, { maxChars: MAX_TEXT_CHARS });
   const elapsed = stopwatch();
@@ -44,11 +48,22 @@ export function recorded(request: RunRequest, folder: string, release: string): 
   };
   signal.addEventListener("abort", () => write({ type: "stopped" }));
   const atWork = new Set<string>();
+  const observer = recordingObserver(request.observer, write, atWork);
   return {
     ...request,
     recordingFolder: folder,
     transport: recordingTransport(request.transport, write, atWork),
-    observer: recordingObserver(request.observer, write, atWork),
+    observer: {
+      ...observer,
+      event(event, state) {
+        // Only now is it known that the run gives up its worktrees.
+        if (event.type === "in-place")
+          bestEffort(() =>
+            replaceFile(join(folder, HEADER_FILE), headerText({ isolated: false, obstacle: event.obstacle })),
+          );
+        observer.event(event, state);
+      },
+    },
   };
 }
 
@@ -59,7 +74,7 @@ function createFolder(folder: string, header: string): void {
     chmodSync(folder, 0o700);
     // In a repository, it would otherwise be copied into worktrees, or committed by an agent.
     replaceFile(join(folder, ".gitignore"), "*\n");
-    replaceFile(join(folder, HEADER_FILE), `${header}\n`);
+    replaceFile(join(folder, HEADER_FILE), header);
     replaceFile(join(folder, TIMELINE_FILE), "");
   } catch (error) {
     const message = `cannot be written (${errorCode(error)}); give --record another folder`;

@@ -1,6 +1,7 @@
 import type { Task } from "../plan/plan.ts";
-import type { Kept, Status } from "../schedule/events.ts";
+import type { Ending, Status } from "../schedule/events.ts";
 import type { Attempt, RunState, TaskState } from "../schedule/state.ts";
+import type { Kept } from "../workspace/workspace.ts";
 
 export interface TaskResult {
   id: string;
@@ -30,9 +31,12 @@ export interface RunResult {
   tokens: number | null;
   duration_ms: number;
   reason?: string;
+  code?: Ending["code"];
   notices: string[];
   /** Finished work that has not reached the user's files. */
   kept?: Kept;
+  /** Whether the run's changes are in the user's files, or were until `runs undo`. */
+  changes?: "applied" | "undone";
   tasks: TaskResult[];
 }
 
@@ -45,6 +49,7 @@ export function runResult(id: string, state: RunState, planned: PlannedTask[], l
   const now = live ? Date.now() : (state.lastEventAt ?? 0);
   const tasks = [...state.tasks.values()].map((task) => taskResult(task, plannedModels.get(task.id), now));
   const attempts = [...state.tasks.values()].flatMap((task) => task.attempts);
+  const applied = (state.delivered || !state.heads) && tasks.some(({ files }) => files.length > 0);
   return {
     run_id: id,
     status: killed ? "cancelled" : state.status,
@@ -53,7 +58,9 @@ export function runResult(id: string, state: RunState, planned: PlannedTask[], l
     tokens: tokensOf(attempts),
     duration_ms: state.activeMs + (state.status === "running" ? now - (state.lastEventAt ?? now) : 0),
     reason: killed ? "its process was killed" : state.reason,
+    code: state.code,
     notices: state.notices,
+    changes: state.undone ? "undone" : applied ? "applied" : undefined,
     kept:
       killed && tasks.some(({ status, files }) => status === "ok" && files.length > 0)
         ? state.recovery

@@ -67,6 +67,10 @@ export function summaryText(
           `  ${oneLine(run.kept.command)}`,
         ]
       : []),
+    ...(run.changes === "applied" && run.status !== "ok" && run.status !== "running"
+      ? [`Its changes are in your files; to take them back: cursor-auto runs undo ${run.run_id}`]
+      : []),
+    ...(run.changes === "undone" ? ["Its changes were undone."] : []),
     `Next: ${next}`,
   ].join("\n");
 }
@@ -83,11 +87,22 @@ function taskRemarks({ id, status, reason, rejected, ref }: TaskResult): string[
   ];
 }
 
-function nextCommand({ run_id, status, reason, known_cost_usd, tasks, kept }: RunResult): string {
+function nextCommand({
+  run_id,
+  status,
+  reason,
+  code,
+  changes,
+  known_cost_usd,
+  tasks,
+  kept,
+}: RunResult): string {
   if (status === "running") return `cursor-auto runs show ${run_id}`;
-  if (reason?.includes("conflicts with your own") && kept)
+  if (changes === "undone") return `cursor-auto runs diff ${run_id}`;
+  if (code === "check-failed") return `fix your files, then cursor-auto-plan --resume ${run_id}`;
+  if (code === "user-conflict" && kept)
     return `apply it as above, then cursor-auto runs clean --force ${run_id}`;
-  const accept = reason?.includes("--accept") ? " --accept" : "";
+  const accept = code === "needs-accept" ? " --accept" : "";
   const budget = reason?.includes("--budget") ? ` --budget ${Math.ceil(2 * known_cost_usd) || 1}` : "";
   const trust = tasks.some((task) => task.reason?.includes("-- --trust")) ? " -- --trust" : "";
   return status === "ok"

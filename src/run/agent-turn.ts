@@ -6,6 +6,7 @@ import { normalisePath } from "../plan/paths.ts";
 import type { Task } from "../plan/plan.ts";
 import { activityText } from "../report/activity.ts";
 import type { Failure } from "../schedule/events.ts";
+import type { Environment } from "../system/program.ts";
 import { startTimer } from "../system/timer.ts";
 import type { RunContext, RunRequest } from "./run-context.ts";
 import type { TaskLog } from "./task-log.ts";
@@ -15,6 +16,7 @@ export interface Turn {
   model: string;
   prompt: string;
   cwd: string;
+  variables?: Environment;
   publishable?: string;
   log: TaskLog;
 }
@@ -24,6 +26,7 @@ export interface TurnOutcome extends Omit<AgentOutcome, "failure"> {
   /** The agent said or did something, so tokens were spent. */
   worked: boolean;
   wrote: string[];
+  commands: string[];
   rejected: string[];
 }
 
@@ -39,13 +42,14 @@ export function accessOf({ roles, router }: Pick<RunRequest, "roles" | "router">
 /** Has an agent work on a task, within the time limits, whatever the transport. */
 export async function agentTurn(
   context: RunContext,
-  { task, model, prompt, cwd, publishable, log }: Turn,
+  { task, model, prompt, cwd, variables, publishable, log }: Turn,
 ): Promise<TurnOutcome> {
   const { task_timeout_sec, idle_timeout_sec } = context.router.config.options;
   const limits = new AbortController();
   const openTools = new Set<string>();
   const wrote = new Set<string>();
   const rejected: string[] = [];
+  const commands: string[] = [];
   let worked = false;
   let heldBack = 0;
   let wentIdle = false;
@@ -72,6 +76,8 @@ export async function agentTurn(
     if (event.type === "tool-ended") {
       openTools.delete(event.id);
       if (event.wrote && wrote.size < MAX_LISTED) wrote.add(normalisePath(event.wrote, cwd));
+      if (event.command && commands.length < MAX_LISTED)
+        commands.push(event.command.slice(0, 10_000).replaceAll(cwd + sep, ""));
       if (event.rejected && rejected.length < MAX_LISTED) rejected.push(event.action);
     }
     const text = activityText(event);
@@ -97,7 +103,7 @@ export async function agentTurn(
       model,
       cwd,
       publishable,
-      env: { ...context.env, CURSOR_AUTO_TASK: task.id, CURSOR_AUTO_WORKSPACE: cwd },
+      env: { ...context.env, ...variables, CURSOR_AUTO_TASK: task.id, CURSOR_AUTO_WORKSPACE: cwd },
       access: accessOf(context, task),
       args: context.agentArgs,
       signal: AbortSignal.any([context.signal, limits.signal]),
@@ -113,7 +119,7 @@ export async function agentTurn(
       const message = `the agent sent no result and ${ending} after its last message, so its work is taken as finished`;
       context.record({ type: "notice", task: task.id, message });
     }
-    return { ...outcome, failure, worked, wrote: [...wrote], rejected };
+    return { ...outcome, failure, worked, wrote: [...wrote], commands, rejected };
   } finally {
     total.stop();
     idle.stop();

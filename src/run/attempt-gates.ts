@@ -21,10 +21,10 @@ export function gateFailure(
 export function reportOddities(
   { record, router, workspaces, state, plan }: RunContext,
   task: Task,
-  { files, remark }: Changes,
+  { files, remarks = [] }: Changes,
   readOnly: boolean,
 ): void {
-  if (remark) record({ type: "notice", task: task.id, message: remark });
+  for (const message of remarks) record({ type: "notice", task: task.id, message });
   const earlier = workspaces.isolated ? [] : (state.tasks.get(task.id)?.files ?? []);
   const forbidden = earlier.filter(forbiddenMatcher(plan, task, router.config.invocation.cwd));
   if (forbidden.length > 0) {

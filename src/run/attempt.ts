@@ -7,6 +7,7 @@ import type { Task } from "../plan/plan.ts";
 import type { AttemptEnded, Failure } from "../schedule/events.ts";
 import { replaceFile } from "../system/private-file.ts";
 import { errorMessage } from "../system/problem.ts";
+import { listSome } from "../system/terminal-text.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { accessOf, agentTurn, CANCELLED, type TurnOutcome } from "./agent-turn.ts";
 import { gateFailure, reportOddities } from "./attempt-gates.ts";
@@ -44,11 +45,11 @@ export async function attemptTask(
   try {
     workspace = await openWorkspace(context, task, site);
     const prompt = taskPrompt(context, task, previous);
-    const { cwd, publishable } = workspace;
-    const turn = await agentTurn(context, { task, model, prompt, cwd, publishable, log });
+    const { cwd, variables, publishable } = workspace;
+    const turn = await agentTurn(context, { task, model, prompt, cwd, variables, publishable, log });
     ended = { ...ended, ...account(context, model, turn) };
     replaceFile(context.folder.answerOf(task.id), sampleText(turn.answer, MAX_ANSWER_CHARS));
-    const changes = await workspace.changes(turn.wrote);
+    const changes = await workspace.changes(turn);
     const readOnly = accessOf(context, task) === "read-only";
     const dropped = readOnly && context.workspaces.isolated;
     ended.files = dropped ? [] : changes.files;
@@ -58,15 +59,19 @@ export async function attemptTask(
     const { verify } = context.router.config.options;
     setback = (dropped ? undefined : gateFailure(context, task, changes)) ?? turn.failure;
     if (verify && !readOnly && !setback) {
-      setback = await runCheck(context, verify, site(workspace.cwd));
+      setback = await runCheck(context, verify, site(cwd, variables));
       // A check may mend files too, as a linter does, and what passed is what must arrive.
-      const mended = !setback && context.workspaces.isolated ? await workspace.changes(turn.wrote) : changes;
+      const mended = !setback && context.workspaces.isolated ? await workspace.changes(turn) : changes;
       setback ??= gateFailure(context, task, mended);
       ended.files = mended.files;
       if (!setback) ended.checked = true;
     }
     if (!setback && dropped) context.record(ended);
-    else setback ??= await workspace.merge((heads) => context.record({ ...ended, heads }));
+    else if (!setback) {
+      const conflicts = await workspace.merge((heads) => context.record({ ...ended, heads }));
+      if (conflicts)
+        setback = { kind: "conflict", message: `another task also changed ${listSome(conflicts)}` };
+    }
   } catch (error) {
     setback = context.signal.aborted ? CANCELLED : { kind: "workspace", message: errorMessage(error) };
   }
@@ -86,13 +91,17 @@ function openWorkspace(
   const { cwd } = context.router.config.invocation;
   return context.workspaces.open({
     name: `${context.folder.nameOf(task.id)}-${context.state.tasks.get(task.id)?.attempts.length}`,
-    declares: (file, root) =>
-      pathMatcher(
-        task.writes.filter((path) => `${normalisePath(path, cwd)}/`.startsWith(`${root}/`)),
-        cwd,
-      )(file),
-    forbids: forbiddenMatcher(context.plan, task, cwd),
-    mayHaveWritten: (file) => context.mayHaveWritten(task, file),
+    task: {
+      writes: task.writes,
+      matchesWrites: pathMatcher(task.writes, cwd),
+      declares: (file, root) =>
+        pathMatcher(
+          task.writes.filter((path) => `${normalisePath(path, cwd)}/`.startsWith(`${root}/`)),
+          cwd,
+        )(file),
+      forbids: forbiddenMatcher(context.plan, task, cwd),
+      mayHaveWritten: (file) => context.mayHaveWritten(task, file),
+    },
     setUp: (command, folder, variables) => runSetUp(context, command, site(folder, variables)),
   });
 }

@@ -1,7 +1,11 @@
+import { posix } from "node:path";
 import { findGitRoot } from "../config/locations.ts";
 import { hasForbiddenFiles } from "../plan/gates.ts";
 import { ordering } from "../plan/graph.ts";
+import { normalisePath } from "../plan/paths.ts";
+import type { Task } from "../plan/plan.ts";
 import { InputError } from "../system/problem.ts";
+import { findObstacle } from "../workspace/obstacles.ts";
 import {
   canMergeTrees,
   findRepository,
@@ -10,34 +14,61 @@ import {
 } from "../workspace/repository.ts";
 import { type Setting, scheduleOf, writersOf } from "./plan-schedule.ts";
 
-/** The repository to make worktrees of, or undefined to work in place. */
-export async function repositoryToIsolate(setting: Setting): Promise<Repository | undefined> {
+export const NOT_UNDONE = "with no worktrees, a write to a forbidden file fails its task but is not undone";
+const OLD_GIT = "worktrees need git 2.38 or later";
+
+/** The repository to make worktrees of. Without one, tasks work in place, and `obstacle` may say why. */
+export async function chooseIsolation(
+  setting: Setting,
+): Promise<{ repository?: Repository; obstacle?: string }> {
   const { config, warn } = setting.router;
-  const isolation = config.options.transport === "cloud" ? "worktree" : config.options.isolation;
+  const insists = !mayWorkInPlace(setting);
   const guarded = hasForbiddenFiles(setting.plan);
-  const wanted = isolation === "worktree" || (isolation === "auto" && (guarded || writersCanMeet(setting)));
+  const wanted = insists || (config.options.isolation === "auto" && (guarded || writersCanMeet(setting)));
   const repository = wanted ? await findRepository(config.invocation.cwd, config.invocation.env) : undefined;
   if (!repository) {
-    if (guarded) warn("with no worktrees, a write to a forbidden file fails its task but is not undone");
+    if (guarded) warn(NOT_UNDONE);
     else if (wanted && findGitRoot(config.invocation.cwd))
       warn("git ignores or cannot read this folder, so tasks run in place");
-    else if (isolation === "worktree") warn("this folder is not in git, so tasks run in place");
-    return undefined;
+    else if (insists) warn("this folder is not in git, so tasks run in place");
+    return {};
   }
   const operation = unfinishedOperation(repository);
   if (operation)
     throw new InputError(
       `you are in the middle of a ${operation}; finish or abort it, or use --isolation none`,
     );
-  if (await canMergeTrees(repository)) return repository;
-  throw new InputError("worktrees need git 2.38 or later; update git, or use --isolation none");
+  if (!(await canMergeTrees(repository))) {
+    if (insists) throw new InputError(`${OLD_GIT}; update git, or use --isolation none`);
+    return { obstacle: OLD_GIT };
+  }
+  const obstacle = await findObstacle(repository, demandsOf(setting, repository));
+  if (obstacle && insists) warn(`worktrees may not match your checkout: ${obstacle}`);
+  return obstacle && !insists ? { obstacle } : { repository };
+}
+
+export function mayWorkInPlace({ router }: Pick<Setting, "router">): boolean {
+  const { transport, isolation } = router.config.options;
+  return transport !== "cloud" && isolation !== "worktree";
+}
+
+function demandsOf(setting: Setting, { prefix }: Repository): Parameters<typeof findObstacle>[1] {
+  const { invocation, options } = setting.router.config;
+  const fromTop = (tasks: Task[], key: "reads" | "writes"): string[] =>
+    tasks.flatMap((task) => task[key].map((path) => posix.join(prefix, normalisePath(path, invocation.cwd))));
+  return {
+    reads: fromTop(setting.plan.tasks, "reads"),
+    writes: fromTop(writersOf(setting), "writes"),
+    check: options.verify,
+    env: invocation.env,
+  };
 }
 
 function writersCanMeet(setting: Setting): boolean {
   if (setting.router.config.options.max_parallel === 1) return false;
   const writers = writersOf(setting);
   const ordered = ordering(setting.plan.tasks);
-  const { clash } = scheduleOf(setting, true);
+  const { clash } = scheduleOf(setting, "apart");
   return writers.some((a, index) =>
     writers.slice(index + 1).some((b) => !ordered(a, b) && !clash(a.id, b.id)),
   );

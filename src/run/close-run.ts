@@ -1,18 +1,20 @@
 import { join } from "node:path";
 import { pathMatcher } from "../plan/paths.ts";
+import type { Ending } from "../schedule/events.ts";
 import { reasonToStop, type Schedule } from "../schedule/scheduler.ts";
 import { replaceFile } from "../system/private-file.ts";
 import { errorMessage } from "../system/problem.ts";
 import { redact } from "../system/redact.ts";
+import type { Workspaces } from "../workspace/workspace.ts";
 import { CANCELLED } from "./agent-turn.ts";
 import { writersOf } from "./plan-schedule.ts";
-import { type CommandSite, runCheck, runSetUp } from "./project-command.ts";
+import { checkIn } from "./project-command.ts";
 import type { RunContext } from "./run-context.ts";
 import { leftUnfinished } from "./unfinished.ts";
 
 /** Settles the tasks that never started, checks and delivers the result, and records how the run ended. */
 export async function closeRun(context: RunContext, schedule: Schedule): Promise<void> {
-  const { state, signal, record, workspaces, plan, router } = context;
+  const { state, signal, record, workspaces } = context;
   const stopped = signal.aborted ? CANCELLED.message : reasonToStop(schedule, state);
   for (const { id, depends_on } of schedule.tasks) {
     if (state.tasks.get(id)?.status !== "waiting") continue;
@@ -21,52 +23,47 @@ export async function closeRun(context: RunContext, schedule: Schedule): Promise
     record(leftUnfinished(context, id, status, stopped ?? `it needs ${unmet}`));
   }
 
-  const finish = async (): Promise<string | undefined> =>
-    (await checkWhole(context)) ??
-    (signal.aborted
-      ? CANCELLED.message
-      : workspaces.deliver({
-          declared: pathMatcher(
-            plan.tasks.flatMap(({ writes }) => writes),
-            router.config.invocation.cwd,
-          ),
-          accepted: Boolean(context.accept),
-        }));
   const allDone = [...state.tasks.values()].every(({ status }) => status === "ok");
-  const reason = allDone ? await finish().catch(errorMessage) : stopped;
-  if (allDone && !reason) return record({ type: "run-ended", status: "ok" });
+  const failure = allDone
+    ? await finish(context).catch((error) => ({ reason: errorMessage(error) }))
+    : { reason: stopped };
+  if (!failure) return record({ type: "run-ended", status: "ok" });
   record({
     type: "run-ended",
     status: signal.aborted ? "cancelled" : "failed",
-    reason,
-    kept: await workspaces.keptResult(),
+    ...failure,
+    kept: state.delivered ? undefined : await workspaces.keptResult(),
   });
 }
 
-/** Tasks that each passed the check may still break each other. */
-async function checkWhole(context: RunContext): Promise<string | undefined> {
+/** A run is ok only once the check has passed on the user's own files. */
+async function finish(context: RunContext): Promise<Ending | undefined> {
+  const { workspaces, home, plan, router, signal, state, record } = context;
+  // Tasks that each passed the check may still break each other.
+  const merged = workspaces.isolated ? await check(context, workspaces, "merged.check.log") : undefined;
+  if (merged) return { reason: `on the merged result, ${merged}` };
+  if (signal.aborted) return { reason: CANCELLED.message };
+  const writes = plan.tasks.flatMap((task) => task.writes);
+  const declared = pathMatcher(writes, router.config.invocation.cwd);
+  const held = await workspaces.deliver({ declared, accepted: Boolean(context.accept) });
+  if (held) return { reason: held.message, code: held.code };
+  if (workspaces.isolated) record({ type: "delivered" });
+  // The one task's own check has just passed on these very files.
+  else if (plan.tasks.length === 1 && state.starts === 1) return undefined;
+
+  const failure = await check(context, home, state.delivered ? "final.check.log" : "merged.check.log");
+  if (!failure) return undefined;
+  return { reason: `in your folder, ${failure}`, code: signal.aborted ? undefined : "check-failed" };
+}
+
+async function check(
+  context: RunContext,
+  workspaces: Workspaces,
+  logName: string,
+): Promise<string | undefined> {
   const { verify } = context.router.config.options;
-  const writers = writersOf(context);
-  const justChecked = !context.workspaces.isolated && writers.length === 1 && context.state.starts === 1;
-  if (!verify || writers.length === 0 || justChecked) return undefined;
-  const site = (cwd: string, variables = {}): CommandSite => ({
-    cwd,
-    variables,
-    show: (text) => context.observer.activity("check", { type: "diagnostic", text }),
-  });
-  const workspace = await context.workspaces.open({
-    name: `merged.${context.state.starts}`,
-    declares: () => false,
-    forbids: () => false,
-    mayHaveWritten: () => false,
-    setUp: (command, cwd, variables) => runSetUp(context, command, site(cwd, variables)),
-  });
-  try {
-    await workspace.changes([]);
-    const failure = await runCheck(context, verify, site(workspace.cwd));
-    if (failure?.output) replaceFile(join(context.folder.path, "merged.check.log"), redact(failure.output));
-    return failure && `on the merged result, ${failure.message}`;
-  } finally {
-    await workspace.close();
-  }
+  if (!verify || writersOf(context).length === 0) return undefined;
+  const failure = await checkIn(context, workspaces, verify);
+  if (failure?.output) replaceFile(join(context.folder.path, logName), redact(failure.output));
+  return failure?.message;
 }

@@ -9,7 +9,7 @@ import { MEBIBYTE, readTextFile } from "../system/text-file.ts";
 import type { RunFolder } from "./run-folder.ts";
 
 const MAX_LOG_BYTES = 256 * MEBIBYTE;
-const PROSE_KEYS = ["message", "reason", "rejected"];
+const PROSE_KEYS = ["message", "reason", "obstacle", "rejected"];
 
 /** A line that a crash cut short is passed over: what it was to record is simply done again. */
 export function readState(folder: RunFolder): RunState {
@@ -37,7 +37,7 @@ export function appendEvent(folder: RunFolder, event: RunEvent): LoggedEvent {
   });
   // A resume begins on a fresh line, in case the last one was cut short.
   const afterCut =
-    event.type === "run-started" &&
+    (event.type === "run-started" || event.type === "undone") &&
     /[^\n]$/.test(readTextFile(folder.eventsFile, MAX_LOG_BYTES)?.slice(-1) ?? "");
   appendPrivately(folder.eventsFile, `${afterCut ? "\n" : ""}${line}\n`);
   return JSON.parse(line);

@@ -12,15 +12,18 @@ export function writersOf(setting: Setting): Task[] {
   return setting.plan.tasks.filter((task) => accessOf(setting, task) !== "read-only");
 }
 
-export function scheduleOf(setting: Setting, isolated: boolean): Schedule {
+/** Writers are in worktrees, share a folder as far as their declared files allow, or have it in turn. */
+export type Sharing = "apart" | "shared" | "in-turn";
+
+export function scheduleOf(setting: Setting, sharing: Sharing): Schedule {
   const { options, invocation } = setting.router.config;
   const lengths = remainingPath(setting.plan.tasks);
   // In a shared folder, a task that declares no writes may write anywhere.
-  const undeclared = isolated ? [] : ["."];
+  const undeclared = sharing === "apart" ? [] : ["."];
   const writes = new Map(
     writersOf(setting).map((task) => [
       task.id,
-      pathSet(task.writes.length > 0 ? task.writes : undeclared, invocation.cwd),
+      pathSet(task.writes.length > 0 && sharing !== "in-turn" ? task.writes : undeclared, invocation.cwd),
     ]),
   );
   return {

@@ -7,8 +7,9 @@ import type { Environment } from "../system/program.ts";
 import { redactKnown, streamRedactor } from "../system/redact.ts";
 import { plainText } from "../system/terminal-text.ts";
 import { startTimer } from "../system/timer.ts";
+import type { Workspaces } from "../workspace/workspace.ts";
 import { CANCELLED } from "./agent-turn.ts";
-import type { RunContext } from "./run-context.ts";
+import type { RunSite } from "./run-context.ts";
 
 export interface CommandSite {
   cwd: string;
@@ -21,12 +22,39 @@ const OUTPUT_KEPT = { head: 2000, tail: 8000 };
 /** What shells exit with for "not executable" and "not found". */
 const CANNOT_RUN = [126, 127, 9009, undefined];
 
+export interface CheckFailure extends Failure {
+  output?: string;
+  exitCode?: number;
+}
+
+/** Runs the check outside any task. With no command, it only shows that a workspace can be made. */
+export async function checkIn(
+  context: RunSite,
+  workspaces: Workspaces,
+  command: string | undefined,
+): Promise<CheckFailure | undefined> {
+  const site = (cwd: string, variables: Environment): CommandSite => ({
+    cwd,
+    variables,
+    show: (text) => context.observer.activity("check", { type: "diagnostic", text }),
+  });
+  const workspace = await workspaces.open({
+    name: "check",
+    setUp: (setUp, cwd, variables) => runSetUp(context, setUp, site(cwd, variables)),
+  });
+  try {
+    return command ? await runCheck(context, command, site(workspace.cwd, workspace.variables)) : undefined;
+  } finally {
+    await workspace.close();
+  }
+}
+
 /** The user's check. Only one that ran and failed says anything about the model. */
 export async function runCheck(
-  context: RunContext,
+  context: RunSite,
   command: string,
   site: CommandSite,
-): Promise<(Failure & { output?: string }) | undefined> {
+): Promise<CheckFailure | undefined> {
   const { code, ending, output, signalled } = await runCommand(context, command, site);
   if (code === 0) return undefined;
   if (context.signal.aborted) return CANCELLED;
@@ -34,12 +62,18 @@ export async function runCheck(
     return {
       kind: "workspace",
       message: `the check cannot run (${ending}): ${lastLine(output)}; mend --verify`,
+      exitCode: code,
     };
   }
-  return { kind: "check", message: `the check failed (${ending}): ${lastLine(output)}`, output };
+  return {
+    kind: "check",
+    message: `the check failed (${ending}): ${lastLine(output)}`,
+    output,
+    exitCode: code,
+  };
 }
 
-export async function runSetUp(context: RunContext, command: string, site: CommandSite): Promise<void> {
+export async function runSetUp(context: RunSite, command: string, site: CommandSite): Promise<void> {
   const { code, ending, output } = await runCommand(context, command, site);
   if (code !== 0)
     throw new Error(
@@ -48,7 +82,7 @@ export async function runSetUp(context: RunContext, command: string, site: Comma
 }
 
 async function runCommand(
-  context: RunContext,
+  context: RunSite,
   command: string,
   { cwd, variables, show }: CommandSite,
 ): Promise<{ code?: number; ending: string; output: string; signalled: boolean }> {

@@ -5,7 +5,6 @@ import type { Router } from "../route/router.ts";
 import type { LoggedEvent, RunEvent } from "../schedule/events.ts";
 import type { RunState } from "../schedule/state.ts";
 import type { Environment } from "../system/program.ts";
-import type { Repository } from "../workspace/repository.ts";
 import type { Workspaces } from "../workspace/workspace.ts";
 import type { RunFolder } from "./run-folder.ts";
 import type { TaskEffects } from "./run-task.ts";
@@ -33,7 +32,9 @@ export interface RunRequest {
   roles: Role[];
   transport: Transport;
   /** Without it, tasks work in place. */
-  worktrees?: { repository: Repository; setUpCommands: string[]; pushedBase?: string };
+  worktrees?: { setUpCommands: string[]; pushedBase?: string };
+  /** Why there are no worktrees, where the plan would have had them. */
+  obstacle?: string;
   /** Deliver a result that would otherwise be held back for the user to look at. */
   accept?: boolean;
   observer: Observer;
@@ -44,12 +45,18 @@ export interface RunRequest {
   signal: AbortSignal;
 }
 
-export interface RunContext extends RunRequest {
+/** A run that has begun, and has no workspaces yet. */
+export interface RunSite extends RunRequest {
   state: RunState;
-  workspaces: Workspaces;
-  mayHaveWritten(task: Task, file: string): boolean;
   agentArgs: string[];
   /** For every process of the run. */
   env: Environment;
   record(event: RunEvent): void;
+}
+
+export interface RunContext extends RunSite {
+  workspaces: Workspaces;
+  /** The user's own folder. */
+  home: Workspaces;
+  mayHaveWritten(task: Task, file: string): boolean;
 }

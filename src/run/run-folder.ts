@@ -9,12 +9,11 @@ import { sha256 } from "../system/digest.ts";
 import { readJsonFile } from "../system/json.ts";
 import { replaceJsonFile } from "../system/private-file.ts";
 import { errorCode, InputError } from "../system/problem.ts";
+import { RUNS_FOLDER } from "../system/project-files.ts";
 import { quote } from "../system/shell.ts";
 import { suggest } from "../system/suggest.ts";
 import { lstatIfPresent, statIfPresent } from "../system/text-file.ts";
 import { foreignSigns } from "./run-origin.ts";
-
-export const RUNS_FOLDER = ".cursor-auto-plan";
 
 /** How a run was started. It may hold secrets, so it is kept out of the event log. */
 export interface RunSettings {
@@ -35,7 +34,16 @@ const settingsSchema = z.object({
 const anyText = z.string().catch("");
 const outlineSchema = z.object({
   summary: anyText,
-  tasks: z.array(z.object({ id: z.string(), model: anyText, description: anyText })).catch([]),
+  tasks: z
+    .array(
+      z.object({
+        id: z.string(),
+        model: anyText,
+        description: anyText,
+        writes: z.array(z.string()).catch([]),
+      }),
+    )
+    .catch([]),
 });
 
 /** The files of one run. */

@@ -2,25 +2,22 @@ import { setMaxListeners } from "node:events";
 import { namedPath } from "../config/locations.ts";
 import type { OptionKey, Options, OptionTexts } from "../config/options.ts";
 import { RUN_OPTIONS } from "../config/plan-options.ts";
-import { hasForbiddenFiles } from "../plan/gates.ts";
 import type { Task } from "../plan/plan.ts";
-import type { RunEvent } from "../schedule/events.ts";
 import { type Schedule, tasksToStart } from "../schedule/scheduler.ts";
 import { applyEvent, type RunState } from "../schedule/state.ts";
 import { withoutRepository } from "../system/git.ts";
 import { tryLock } from "../system/lock.ts";
 import { errorMessage, InputError } from "../system/problem.ts";
 import { endMarked, MARK_VARIABLE } from "../system/process-tree.ts";
-import { inPlace } from "../workspace/in-place.ts";
-import { inWorktrees } from "../workspace/isolated.ts";
-import type { Workspaces } from "../workspace/workspace.ts";
-import { WorktreeStore } from "../workspace/worktree-store.ts";
 import { closeRun } from "./close-run.ts";
-import { appendEvent, readState } from "./event-log.ts";
+import { readState } from "./event-log.ts";
+import { guardedLog } from "./folder-guard.ts";
+import { openWorkspaces } from "./open-workspaces.ts";
 import { attribution, scheduleOf } from "./plan-schedule.ts";
-import type { RunContext, RunRequest } from "./run-context.ts";
+import type { RunContext, RunRequest, RunSite } from "./run-context.ts";
 import type { RunSettings } from "./run-folder.ts";
 import { runTask } from "./run-task.ts";
+import { openStorage } from "./storage.ts";
 import { combineLogs } from "./task-log.ts";
 
 /** Runs whatever is left of a plan. A new run and a resumed one differ only in their event log. */
@@ -53,54 +50,48 @@ export function keptOptions(options: Options): OptionTexts {
 }
 
 async function carryOut(request: RunRequest, settings: RunSettings, state: RunState): Promise<void> {
-  const { folder, observer, router } = request;
-  const record = (event: RunEvent): void => {
-    const logged = appendEvent(folder, event);
-    observer.event(logged, applyEvent(state, logged));
-  };
-  record({ type: "run-started" });
+  const { folder, observer, router, standIn } = request;
+  const { invocation, paths } = router.config;
+  const append = guardedLog(folder);
   const fault = new AbortController();
-  const context: RunContext = {
+  const site: RunSite = {
     ...request,
     signal: AbortSignal.any([request.signal, fault.signal]),
     state,
-    workspaces: await (request.standIn?.openWorkspaces(record) ?? openWorkspaces(request, state, record)),
-    mayHaveWritten: attribution(request, state),
     agentArgs: settings.agent_args,
     env: {
-      ...withoutRepository(router.config.invocation.env),
+      ...withoutRepository(invocation.env),
       // The hook reads the plan too, and must know the same buckets and roles.
-      ROUTER_MODELS_FILE: namedPath(router.config.invocation, "models-file"),
-      ROUTER_ROLES_DIR: namedPath(router.config.invocation, "roles-dir"),
+      ROUTER_MODELS_FILE: namedPath(invocation, "models-file"),
+      ROUTER_ROLES_DIR: namedPath(invocation, "roles-dir"),
       CURSOR_AUTO_RUN: folder.id,
       CURSOR_AUTO_RUN_DIR: folder.path,
       [MARK_VARIABLE]: settings.mark,
     },
-    record,
+    record(event) {
+      const logged = append(event);
+      observer.event(logged, applyEvent(state, logged));
+    },
   };
-  setMaxListeners(0, context.signal);
-  const schedule = scheduleOf(request, context.workspaces.isolated);
-  await runTasks(context, schedule, fault);
-  // With the event log unwritable, say on a full disk, the agents have been stopped and no more can be done.
-  fault.signal.throwIfAborted();
-  await closeRun(context, schedule);
-}
-
-async function openWorkspaces(
-  { worktrees, folder, plan, router }: RunRequest,
-  { heads }: RunState,
-  record: RunContext["record"],
-): Promise<Workspaces> {
-  const { cwd, env } = router.config.invocation;
-  if (!worktrees) return inPlace(cwd, env, hasForbiddenFiles(plan));
-  return inWorktrees({
-    store: new WorktreeStore(worktrees.repository, folder.path),
-    heads,
-    setUpCommands: worktrees.setUpCommands,
-    pushedBase: worktrees.pushedBase,
-    onHeads: (moved, recovery) => record({ type: "heads", heads: moved, recovery }),
-    onNotice: (message) => record({ type: "notice", message }),
-  });
+  setMaxListeners(0, site.signal);
+  site.record({ type: "run-started" });
+  const places = standIn
+    ? await standIn.openWorkspaces(site.record).then((workspaces) => ({ workspaces, home: workspaces }))
+    : await openWorkspaces(site, await openStorage(folder, settings.mark, { paths, env: invocation.env }));
+  const context: RunContext = { ...site, ...places, mayHaveWritten: attribution(request, state) };
+  const schedule = scheduleOf(
+    request,
+    places.workspaces.isolated ? "apart" : state.obstacle ? "in-turn" : "shared",
+  );
+  try {
+    await runTasks(context, schedule, fault);
+    // With the event log unwritable, say on a full disk, the agents have been stopped and no more can be done.
+    fault.signal.throwIfAborted();
+    await closeRun(context, schedule);
+  } finally {
+    for (const place of new Set([places.workspaces, places.home]))
+      await place.close().catch((error) => router.warn(errorMessage(error)));
+  }
 }
 
 async function runTasks(context: RunContext, schedule: Schedule, fault: AbortController): Promise<void> {

@@ -1,6 +1,7 @@
 import type { AgentFailureKind } from "../agent/failure.ts";
 import type { Handle } from "../agent/transport.ts";
 import type { Usage } from "../models/cost.ts";
+import type { Heads, Held, Kept } from "../workspace/workspace.ts";
 
 export type Status = "ok" | "failed" | "skipped" | "cancelled";
 
@@ -11,16 +12,10 @@ export interface Failure {
   message: string;
 }
 
-/** The commits of an isolated run: the user's state, and that with all finished work. */
-export interface Heads {
-  base: string;
-  head: string;
-}
-
-/** A result that has not reached the user's files, and the command that brings it there. */
-export interface Kept {
-  ref: string;
-  command: string;
+/** Why a run did not succeed. The code decides what the user is advised to do next. */
+export interface Ending {
+  reason?: string;
+  code?: Held["code"] | "check-failed";
 }
 
 export interface AttemptEnded {
@@ -54,6 +49,10 @@ export type RunEvent =
   /** A task that succeeds ends with its attempt, so that no crash can fall between the two. */
   | { type: "task-ended"; task: string; status: Exclude<Status, "ok">; reason: string }
   | { type: "notice"; task?: string; message: string }
-  | { type: "run-ended"; status: Exclude<Status, "skipped">; reason?: string; kept?: Kept };
+  /** Worktrees would not stand for the checkout, so the run gives them up before its first attempt. */
+  | { type: "in-place"; obstacle?: string }
+  | { type: "delivered" }
+  | ({ type: "run-ended"; status: Exclude<Status, "skipped">; kept?: Kept } & Ending)
+  | { type: "undone" };
 
 export type LoggedEvent = RunEvent & { v: 1; at: number };

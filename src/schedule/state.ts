@@ -1,5 +1,6 @@
 import type { Handle } from "../agent/transport.ts";
-import type { AttemptEnded, Heads, Kept, LoggedEvent, Status } from "./events.ts";
+import type { Heads, Kept } from "../workspace/workspace.ts";
+import type { AttemptEnded, Ending, LoggedEvent, Status } from "./events.ts";
 
 export interface Attempt {
   model: string;
@@ -18,9 +19,8 @@ export interface TaskState {
   files: string[];
 }
 
-export interface RunState {
+export interface RunState extends Ending {
   status: Exclude<Status, "skipped"> | "planned" | "running";
-  reason?: string;
   startedAt?: number;
   lastEventAt?: number;
   /** Time spent running, without the gaps before each resume. */
@@ -35,6 +35,11 @@ export interface RunState {
   kept?: Kept;
   /** Where finished work would be, were the run killed. */
   recovery?: Kept;
+  /** Why it gave up worktrees. Its writers then take turns. */
+  obstacle?: string;
+  /** The result of its worktrees has reached the user's files. */
+  delivered?: true;
+  undone?: true;
 }
 
 export function initialState(ids: string[]): RunState {
@@ -51,6 +56,7 @@ export function initialState(ids: string[]): RunState {
 
 /** One step of the fold. It changes `state` in place, so that a step costs the same in a plan of any size. */
 export function applyEvent(state: RunState, event: LoggedEvent): RunState {
+  if (event.type === "undone") return Object.assign(state, { undone: true });
   if (event.type !== "run-started") state.activeMs += event.at - (state.lastEventAt ?? event.at);
   state.startedAt ??= event.at;
   state.lastEventAt = event.at;
@@ -82,12 +88,19 @@ export function applyEvent(state: RunState, event: LoggedEvent): RunState {
     case "heads":
       state.recovery = event.recovery;
       break;
+    case "in-place":
+      Object.assign(state, { obstacle: event.obstacle, heads: undefined, recovery: undefined });
+      break;
+    case "delivered":
+      Object.assign(state, { delivered: true, recovery: undefined });
+      break;
     case "notice":
       state.notices.push(task ? `${task.id}: ${event.message}` : event.message);
       break;
     case "run-ended":
       state.status = event.status;
       state.reason = event.reason;
+      state.code = event.code;
       state.kept = event.kept;
       break;
   }
@@ -98,6 +111,7 @@ export function applyEvent(state: RunState, event: LoggedEvent): RunState {
 function start(state: RunState): void {
   state.status = "running";
   state.reason = undefined;
+  state.code = undefined;
   state.kept = undefined;
   state.notices = [];
   state.starts++;

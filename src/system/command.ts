@@ -1,3 +1,4 @@
+import { cp } from "node:fs/promises";
 import { execa } from "execa";
 import type { Environment, Program } from "./program.ts";
 
@@ -33,4 +34,13 @@ export async function askProgram(
   );
   const { exitCode, timedOut, stdout, stderr } = await child;
   return { ok: exitCode === 0, timedOut, stdout, stderr };
+}
+
+/** `cp` is several times quicker than Node's own copy, and shares the blocks where the file system can. */
+export async function copyFolder(source: string, target: string): Promise<void> {
+  const flags = { linux: ["-a", "--reflink=auto"], darwin: ["-Rpc"] }[process.platform as string];
+  if (!flags)
+    return cp(source, target, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true });
+  const { failed, stderr, shortMessage } = await execa("cp", [...flags, source, target], { reject: false });
+  if (failed) throw new Error(`${source} cannot be copied: ${stderr.split("\n")[0] || shortMessage}`);
 }

@@ -8,6 +8,13 @@ export interface GitResult {
   stderr: string;
 }
 
+interface Output {
+  /** Each character of stdout then stands for one byte. */
+  bytes?: boolean;
+  /** Takes stdout, however long it is. */
+  file?: string;
+}
+
 /** Our bookkeeping runs none of the user's hooks, starts no daemon, and needs no identity. */
 const SETTINGS = [
   `core.hooksPath=${devNull}`,
@@ -49,7 +56,7 @@ export class Git {
     return new Git(cwd, this.#env, { ...this.#overrides, ...overrides });
   }
 
-  async attempt(args: string[], input = ""): Promise<GitResult> {
+  async attempt(args: string[], input: string | Buffer = "", output: Output = {}): Promise<GitResult> {
     const { exitCode, stdout, stderr, originalMessage } = await execa("git", [...SETTINGS, ...args], {
       cwd: this.cwd,
       env: {
@@ -61,6 +68,10 @@ export class Git {
       },
       extendEnv: false,
       input,
+      encoding: output.bytes ? "latin1" : "utf8",
+      stripFinalNewline: !output.bytes,
+      stdout: output.file ? { file: output.file } : "pipe",
+      buffer: { stdout: !output.file },
       // Ctrl-C must not stop git half-way through the user's files.
       detached: process.platform !== "win32",
       maxBuffer: 2 ** 29,
@@ -70,10 +81,16 @@ export class Git {
     return { code: exitCode, stdout: stdout ?? "", stderr: stderr || (originalMessage ?? "") };
   }
 
-  async run(args: string[], input?: string): Promise<string> {
-    const { code, stdout, stderr } = await this.attempt(args, input);
-    if (code !== 0) throw new Error(`git ${args[0]} failed: ${stderr.trim()}`);
-    return stdout;
+  async run(args: string[], input?: string | Buffer): Promise<string> {
+    return outputOf(args, await this.attempt(args, input));
+  }
+
+  async bytes(args: string[], input?: string): Promise<Buffer> {
+    return Buffer.from(outputOf(args, await this.attempt(args, input, { bytes: true })), "latin1");
+  }
+
+  async writeTo(file: string, args: string[]): Promise<void> {
+    outputOf(args, await this.attempt(args, "", { file }));
   }
 
   /** The output, or undefined if git says no. */
@@ -86,6 +103,15 @@ export class Git {
   async list(args: string[], input?: string): Promise<string[]> {
     return splitNul(await this.run(args, input));
   }
+}
+
+function outputOf(args: string[], { code, stdout, stderr }: GitResult): string {
+  if (code === 0) return stdout;
+  throw new Error(`git ${args.find((arg) => /^[a-z][a-z-]+$/.test(arg))} failed: ${stderr.trim()}`);
+}
+
+export function joinNul(items: string[]): string {
+  return items.map((item) => `${item}\0`).join("");
 }
 
 export function splitNul(output: string): string[] {

@@ -5,7 +5,8 @@ import type { Environment } from "./program.ts";
 import { lstatIfPresent } from "./text-file.ts";
 
 const MAX_WALKED = 20_000;
-export const NOT_WALKED = [".git", "node_modules", ".cursor-auto-plan"];
+export const RUNS_FOLDER = ".cursor-auto-plan";
+const NOT_WALKED = [".git", "node_modules", RUNS_FOLDER];
 
 /** The files below a folder, with forward slashes: what git does not ignore, or outside git the nearest ones. */
 export async function listProjectFiles(cwd: string, env: Environment): Promise<string[]> {

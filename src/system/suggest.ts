@@ -1,12 +1,17 @@
 /** What to tell someone who typed `given` where one of `known` was wanted. */
 export function suggest(given: string, known: readonly string[]): string {
+  const nearest = nearestName(given, known);
+  if (nearest) return `did you mean "${nearest}"?`;
+  return known.length > 0 ? `use one of: ${known.join(", ")}` : "remove it";
+}
+
+/** The name for which `given` could be a typo. */
+export function nearestName(given: string, known: readonly string[]): string | undefined {
   const typed = given.toLowerCase().slice(0, 100);
-  const [nearest] = known
+  return known
     .map((name) => ({ name, distance: editDistance(typed, name.toLowerCase()) }))
     .filter(({ name, distance }) => distance <= Math.max(1, name.length / 3))
-    .sort((a, b) => a.distance - b.distance);
-  if (nearest) return `did you mean "${nearest.name}"?`;
-  return known.length > 0 ? `use one of: ${known.join(", ")}` : "remove it";
+    .sort((a, b) => a.distance - b.distance)[0]?.name;
 }
 
 /** The known spelling of a name that may differ in letter case or stray spaces. */

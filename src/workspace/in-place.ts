@@ -1,28 +1,175 @@
-import { Git } from "../system/git.ts";
+import { join, posix, relative, sep } from "node:path";
+import pLimit from "p-limit";
+import { errorMessage } from "../system/problem.ts";
 import type { Environment } from "../system/program.ts";
 import { changedFiles, listProjectFiles, type Stamps, stampFiles } from "../system/project-files.ts";
-import { ignoredFiles } from "./ignored.ts";
-import type { Workspace, WorkspaceRequest, Workspaces } from "./workspace.ts";
+import { ignoredAmong, ignoredRoots, isDependencies, smallRoots } from "./ignored.ts";
+import type { Journal, Owner } from "./journal.ts";
+import { isFolder, scan } from "./listing.ts";
+import { Watch } from "./watch.ts";
+import type { Reported, TaskScope, Workspace, WorkspaceRequest, Workspaces } from "./workspace.ts";
 
-/** Every task works in the user's own folder. Ignored files are watched only if some are forbidden. */
-export function inPlace(cwd: string, env: Environment, watchIgnored: boolean): Workspaces {
-  async function open({ forbids, mayHaveWritten }: WorkspaceRequest): Promise<Workspace> {
+export interface InPlace {
+  cwd: string;
+  env: Environment;
+  journal: Journal;
+  /** Our own folders, which change all the time. */
+  unwatched: string[];
+  /** False outside git, and for a home folder, either of which may hold anything. */
+  isProject: boolean;
+  /** Ignored files count among a task's changes only if some are forbidden. */
+  hasForbiddenFiles: boolean;
+  onNotice(message: string): void;
+}
+
+const MAX_WATCHED = { project: 200_000, other: 20_000 };
+
+/** Every task works in the user's own folder, under a watch that lets `runs undo` take the work back. */
+export function inPlace(setting: InPlace): Workspaces {
+  const { cwd, env } = setting;
+  const watch = new SharedWatch(setting);
+
+  async function open({ task }: WorkspaceRequest): Promise<Workspace> {
     const stamp = async (): Promise<Stamps> => {
-      const ignored = watchIgnored
-        ? (await ignoredFiles(new Git(cwd, env))).map(({ path }) => path).filter(forbids)
-        : [];
+      if (!task) return new Map();
+      const ignored = setting.hasForbiddenFiles ? (await ignoredFiles(setting)).filter(task.forbids) : [];
       return stampFiles(cwd, [...(await listProjectFiles(cwd, env)), ...ignored]);
     };
-    const before = await stamp();
+    const [before] = await Promise.all([stamp(), watch.enter(Boolean(task))]);
+    let isOwn = (_file: string): boolean => false;
     return {
       cwd,
+      variables: {},
       async changes(reported) {
-        const seen = changedFiles(before, await stamp()).filter(mayHaveWritten);
-        return { files: [...new Set([...reported, ...seen])].sort() };
+        if (task) isOwn = (file) => isWorkOf(task, reported, file);
+        const [after] = await Promise.all([stamp(), watch.claim(isOwn)]);
+        const seen = changedFiles(before, after).filter((file) => task?.mayHaveWritten(file));
+        return { files: [...new Set([...reported.wrote, ...seen])].sort() };
       },
       merge: async (record) => void record(),
-      close: async () => {},
+      close: () => watch.leave(isOwn),
     };
   }
-  return { isolated: false, open, deliver: async () => undefined, keptResult: async () => undefined };
+  return {
+    isolated: false,
+    open,
+    deliver: async () => undefined,
+    keptResult: async () => undefined,
+    close: async () => setting.journal.dropScratch(),
+  };
+}
+
+/** The user may be editing too, so a change is the task's only if something says so, or nothing says otherwise. */
+function isWorkOf(task: TaskScope, { wrote, commands }: Reported, file: string): boolean {
+  if (wrote.includes(file) || task.matchesWrites(file)) return true;
+  if (commands.some((command) => command.split(/[\s"'=<>;&|()]+/).some((word) => names(word, file))))
+    return true;
+  return task.writes.length === 0 && wrote.length === 0 && task.mayHaveWritten(file);
+}
+
+function names(word: string, file: string): boolean {
+  const path = posix.normalize(word).replace(/\/\*?$/, "");
+  return file === path || file.startsWith(`${path}/`);
+}
+
+/** One watch for all attempts that overlap. Between attempts, changes are the user's own. */
+class SharedWatch {
+  readonly #setting: InPlace;
+  readonly #inTurn = pLimit(1);
+  #watch: Watch | undefined;
+  #except: string[] | undefined;
+  #active = 0;
+  /** No agent has been at work since the last record. */
+  #onlyChecking = false;
+  #broken = false;
+
+  constructor(setting: InPlace) {
+    this.#setting = setting;
+  }
+
+  enter(hasAgent: boolean): Promise<void> {
+    const { journal, isProject } = this.#setting;
+    return this.#step(async () => {
+      this.#onlyChecking = !hasAgent;
+      if (this.#active++ > 0) return;
+      this.#except ??= await this.#unwatched();
+      const scope = { except: this.#except, maxFiles: isProject ? MAX_WATCHED.project : MAX_WATCHED.other };
+      this.#watch = await Watch.start(journal, scope, this.#watch);
+    });
+  }
+
+  /** An agent has finished. `isOwn` takes a path from the folder where the run was started. */
+  claim(isOwn: (file: string) => boolean): Promise<void> {
+    return this.#step(async () => {
+      await this.#record(isOwn);
+      this.#onlyChecking = this.#active === 1;
+    });
+  }
+
+  leave(isOwn: (file: string) => boolean): Promise<void> {
+    return this.#step(async () => {
+      await this.#record(isOwn);
+      if (--this.#active === 0) this.#watch?.stop();
+    });
+  }
+
+  /** What is not this attempt's waits for the others. The last one records what nobody claimed. */
+  async #record(isOwn: (file: string) => boolean): Promise<void> {
+    const { cwd, journal } = this.#setting;
+    await this.#watch?.record(async (changes) => {
+      // An ignored file that stands by itself, as `.env` does, is more likely the user's than a check's.
+      const places = new Map(
+        changes.map(({ path, before }) => [path, before && !isFolder(before) ? posix.dirname(path) : path]),
+      );
+      const output = await ignoredAmong(
+        journal.userGit,
+        this.#onlyChecking ? [...new Set(places.values())] : [],
+      );
+      return (path): Owner | undefined => {
+        if (output.has(places.get(path) ?? path)) return "check";
+        if (isOwn(slashed(relative(cwd, join(journal.top, path))))) return "run";
+        return this.#active === 1 ? "unknown" : undefined;
+      };
+    });
+  }
+
+  async #unwatched(): Promise<string[]> {
+    const { top, userGit } = this.#setting.journal;
+    const roots = await ignoredRoots(userGit).catch(() => []);
+    const small = new Set(
+      smallRoots(
+        top,
+        roots.filter((root) => !isDependencies(top, root)),
+      ),
+    );
+    return [
+      ...roots.filter((root) => !small.has(root)),
+      ...this.#setting.unwatched.map((path) => slashed(relative(top, path))),
+    ];
+  }
+
+  /** A watch that fails costs the undo, not the work. */
+  #step(step: () => Promise<void>): Promise<void> {
+    return this.#inTurn(async () => {
+      if (this.#broken) return;
+      await step().catch((error) => {
+        this.#broken = true;
+        this.#setting.onNotice(`\`runs undo\` cannot cover this run: ${errorMessage(error)}`);
+      });
+    });
+  }
+}
+
+/** From the folder where the run was started. Installed packages are not among them. */
+async function ignoredFiles({ cwd, journal: { top, userGit } }: InPlace): Promise<string[]> {
+  return (await ignoredRoots(userGit).catch(() => []))
+    .flatMap((root) => [
+      ...scan(top, { from: root, skip: (path) => path.endsWith("node_modules"), limit: 20_000 }),
+    ])
+    .filter(([, stamp]) => !isFolder(stamp))
+    .map(([path]) => slashed(relative(cwd, join(top, path))));
+}
+
+function slashed(path: string): string {
+  return path.replaceAll(sep, "/");
 }

@@ -1,5 +1,5 @@
 import type { Git } from "../system/git.ts";
-import { changesBetween } from "./snapshot.ts";
+import { changesBetween, resetPaths } from "./snapshot.ts";
 
 /**
  * Keeps this machine's files out of work that may be pushed. A snapshot would take them in if the
@@ -23,7 +23,7 @@ export class PublishableWork {
     );
   }
 
-  /** `tree` with only the agent's files, and mends to committed ones. `git` must have an index of its own. */
+  /** `tree` with only the agent's files, and fixes to committed ones. `git` must have an index of its own. */
   async sift(git: Git, tree: string): Promise<{ own: string; made: string[] }> {
     const provisioned = new Set(
       (await changesBetween(git, this.#start, this.#ready)).map(({ path }) => path),
@@ -36,17 +36,7 @@ export class PublishableWork {
     }
     if (local.length === 0) return { own: tree, made };
     await git.run(["read-tree", tree]);
-    await git.run(
-      [
-        "--literal-pathspecs",
-        "reset",
-        "--quiet",
-        "--pathspec-from-file=-",
-        "--pathspec-file-nul",
-        this.#start,
-      ],
-      local.join("\0"),
-    );
+    await resetPaths(git, this.#start, local);
     return { own: await git.run(["write-tree"]), made };
   }
 }

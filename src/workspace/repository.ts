@@ -52,3 +52,19 @@ export async function canMergeTrees({ git }: Checkout): Promise<boolean> {
   const [, major = 0, minor = 0] = (/(\d+)\.(\d+)/.exec(await git.run(["version"])) ?? []).map(Number);
   return major > 2 || minor >= 38;
 }
+
+/** The branch that is checked out, or the commit if HEAD is detached. */
+export async function currentBranch({ git }: Checkout): Promise<string> {
+  return (await git.query(["symbolic-ref", "--quiet", "HEAD"])) ?? git.run(["rev-parse", "HEAD"]);
+}
+
+/** Whether the user is still where `currentBranch` found them. To commit on a detached HEAD is no move. */
+export async function isStillOn(checkout: Checkout, branch: string): Promise<boolean> {
+  const now = await currentBranch(checkout);
+  if ([now, branch].some((name) => name.startsWith("refs/"))) return now === branch;
+  return isAncestor(checkout.git, branch, now);
+}
+
+export async function isAncestor(git: Git, older: string, newer: string): Promise<boolean> {
+  return (await git.query(["merge-base", "--is-ancestor", older, newer])) !== undefined;
+}

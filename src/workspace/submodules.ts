@@ -7,9 +7,10 @@ import { SUBMODULE_MODE } from "./snapshot.ts";
 
 const UNPINNED = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
 
-/** Clones each submodule from the user's own copy, which needs no network and changes no configuration. */
-export async function copySubmodules(from: Git, to: Git, commit: string): Promise<void> {
-  for (const { path, object } of await submodulesOf(to, commit)) {
+/** Clones each submodule from the user's own copy, which needs no network and changes no configuration. True if there are any. */
+export async function copySubmodules(from: Git, to: Git, commit: string): Promise<boolean> {
+  const submodules = await submodulesOf(to, commit);
+  for (const { path, object } of submodules) {
     if (!statIfPresent(join(from.cwd, path, ".git"))) continue;
     const [source, copy] = [from, to].map((git) => git.with(UNPINNED, join(git.cwd, path))) as [Git, Git];
     await source.run(["clone", "--quiet", "--no-checkout", "--", source.cwd, copy.cwd]);
@@ -17,6 +18,7 @@ export async function copySubmodules(from: Git, to: Git, commit: string): Promis
     await copy.run(["update-ref", START, object]);
     await copySubmodules(source, copy, object);
   }
+  return submodules.length > 0;
 }
 
 /** Marks where a copy began, so that commits made in it can be told. */

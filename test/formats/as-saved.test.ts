@@ -32,7 +32,7 @@ const runInWorktree = (box) =>
   runPlan(
     box,
     [task("a", [], { bucket: "edits" })],
-    ["--isolation", "worktree", "--verify", "test -f made -o -f 'clé privée'"],
+    ["--isolation", "worktree", "--verify", "test -d .git -o -f made -o -f 'clé privée'"],
   );
 
 /** `file` is in ROUTER_HOME unless it starts with a dot. `typo` breaks the clean text, and gives the message. */

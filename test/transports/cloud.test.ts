@@ -110,7 +110,7 @@ describe.runIf(POSIX)("the cloud", () => {
     const steps = { a: [{ write: ".gitignore" }, { write: "a.txt" }], b: [{ fail: "login" }] };
     box.agent.script((call) => steps[call.task] ?? [{ shell: `cp a.txt ${call.task}.txt` }]);
     const tasks = [task("a", [], { writes: [] }), task("b", ["a"]), task("c", ["b"])];
-    const check = ["--verify", "echo >> config; test ! -f .env || echo >> .env"];
+    const check = ["--verify", "test -d .git || { echo >> config; test ! -f .env || echo >> .env; }"];
     const first = await runPlan(box, tasks, [...PUSHING, ...check]);
     expect(first.statuses).toEqual({ a: "ok", b: "failed", c: "skipped" });
     expect(first.task.a.files).toEqual([".gitignore", "a.txt"]);

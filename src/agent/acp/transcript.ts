@@ -58,6 +58,7 @@ export class Transcript {
       type: "tool-ended",
       id: call.id,
       action: actionOf(call).slice(0, MAX_ACTION),
+      command: call.command,
       rejected: status === "rejected",
       wrote: status === "completed" && changesFiles(call) ? call.paths.at(-1) : undefined,
     });

@@ -2,10 +2,11 @@ import type { RunResult } from "@cursor/sdk";
 import { Git } from "../../system/git.ts";
 import { errorMessage } from "../../system/problem.ts";
 import { listSome } from "../../system/terminal-text.ts";
+import { isAncestor } from "../../workspace/repository.ts";
 import { changesBetween, mergeCommits } from "../../workspace/snapshot.ts";
 import type { AgentFailure } from "../failure.ts";
 import type { WorkerRequest } from "../sdk/worker.ts";
-import { fetchTip, isAncestor, pushBranch, type Remote } from "./remote.ts";
+import { fetchTip, pushBranch, type Remote } from "./remote.ts";
 
 export interface CloudSettings {
   remote: Remote;

@@ -2,6 +2,7 @@ import type { Git } from "../../system/git.ts";
 import { InputError } from "../../system/problem.ts";
 import { redact } from "../../system/redact.ts";
 import { quote } from "../../system/shell.ts";
+import { isAncestor } from "../../workspace/repository.ts";
 
 /** The repository that cloud agents work from. */
 export interface Remote {
@@ -46,10 +47,6 @@ export async function fetchTip(git: Git, remote: string, ref: string): Promise<s
 export async function pushBranch(git: Git, remote: string, commit: string, branch: string): Promise<void> {
   const alone = ["--no-follow-tags", "--recurse-submodules=no"];
   await talk(git, ["push", ...alone, "--", remote, `${commit}:refs/heads/${branch}`]);
-}
-
-export async function isAncestor(git: Git, older: string, newer: string): Promise<boolean> {
-  return (await git.query(["merge-base", "--is-ancestor", older, newer])) !== undefined;
 }
 
 /** Cursor takes the address of a repository's page. A token in ours must not travel with it. */

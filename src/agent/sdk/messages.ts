@@ -72,6 +72,6 @@ export class MessageReader {
       status === "error" || z.object({ status: z.literal("error") }).safeParse(call.result).success;
     const rejected = failed && /rejected|permission ?denied/i.test(JSON.stringify(call.result ?? ""));
     const wrote = !failed && WRITING_TOOLS.includes(name) ? path : undefined;
-    await this.#emit({ type: "tool-ended", id, action, rejected, wrote });
+    await this.#emit({ type: "tool-ended", id, action, rejected, wrote, command });
   }
 }

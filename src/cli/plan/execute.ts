@@ -76,7 +76,13 @@ export async function resumeRun(base: Router, id: string, execution: Execution):
   // Finished work is where the run put it, so its isolation cannot change.
   const state = readState(folder);
   const begun = [...state.tasks.values()].some(({ attempts }) => attempts.length > 0);
-  const isolation = state.heads ? "worktree" : begun ? "none" : options.isolation;
+  if (state.undone)
+    throw new InputError(
+      `run ${folder.id} was undone; run its plan again with --exec --plan-file ${quote(folder.planFile)}`,
+    );
+  const isolated = begun && state.heads && !state.delivered;
+  const inPlace = begun && options.transport !== "cloud";
+  const isolation = isolated ? "worktree" : inPlace ? "none" : options.isolation;
   const router: Router = { ...base, config: { ...config, options: { ...options, isolation } } };
   const agentArgs = resumedArguments(folder, stored, execution.agentArgs);
   addSecrets(secretsInArguments(stored.agent_args));
@@ -96,7 +102,7 @@ export async function resumeRun(base: Router, id: string, execution: Execution):
     );
   const settings = { ...stored, options: keptOptions(router.config.options), agent_args: agentArgs };
   const prepared = await prepare(router, plan, agentArgs);
-  if (state.heads && !prepared.worktrees)
+  if (isolated && !prepared.worktrees)
     throw new InputError(`run ${folder.id} kept its work in git, and this folder is no longer in git`);
   await run(prepared, folder, settings, execution);
 }

@@ -53,6 +53,8 @@ function liveView(resultOf: (state: RunState) => RunResult): View {
   return {
     event(event, state) {
       latest = state;
+      // A warning follows, which the next frame would draw over.
+      if (event.type === "in-place") for (const erase of erasers) erase();
       if (event.type === "attempt-started") actions.set(event.task, "starting");
       if (event.type === "attempt-ended" && event.failure) actions.set(event.task, event.failure.message);
     },

@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { type AcpHost, acpTransport } from "../../agent/acp/transport.ts";
 import type { Transport } from "../../agent/transport.ts";
-import { isInside, pathFrom } from "../../gate/real-path.ts";
 import { writesOf } from "../../gate/writes.ts";
 import { keepingDefaultModel, withDefaultModelKept } from "../../route/default-model.ts";
 import type { Router } from "../../route/router.ts";
+import { isInside, pathFrom } from "../../system/real-path.ts";
 import { requireAgent } from "../session.ts";
 import { confirm } from "./confirm.ts";
 

@@ -1,13 +1,13 @@
-import { isAncestor, requirePushedBranch } from "../../agent/cloud/remote.ts";
+import { requirePushedBranch } from "../../agent/cloud/remote.ts";
 import { cloudTransport } from "../../agent/cloud/transport.ts";
 import type { Transport } from "../../agent/transport.ts";
 import type { Plan } from "../../plan/plan.ts";
 import { vocabularyOf } from "../../plan/planner.ts";
 import type { Router } from "../../route/router.ts";
 import { type Setting, scheduleOf, writersOf } from "../../run/plan-schedule.ts";
-import type { Heads } from "../../schedule/events.ts";
 import { InputError } from "../../system/problem.ts";
-import { findRepository } from "../../workspace/repository.ts";
+import { findRepository, isAncestor } from "../../workspace/repository.ts";
+import type { Heads } from "../../workspace/workspace.ts";
 import { confirm } from "./confirm.ts";
 import { WORKER_SCRIPT, workerSettings } from "./open-sdk.ts";
 
@@ -54,7 +54,7 @@ export async function requireCloudHistory(
 
 function tasksBuildOnEachOther(setting: Setting): boolean {
   const writers = writersOf(setting).map(({ id }) => id);
-  const { clash } = scheduleOf(setting, true);
+  const { clash } = scheduleOf(setting, "apart");
   return (
     setting.plan.tasks.some(({ depends_on }) => depends_on.some((id) => writers.includes(id))) ||
     writers.some((a, index) => writers.slice(index + 1).some((b) => clash(a, b)))

@@ -3,11 +3,11 @@ import { planHash, recordApproval } from "../../plan/approval.ts";
 import type { Plan } from "../../plan/plan.ts";
 import { vocabularyOf } from "../../plan/planner.ts";
 import type { Router } from "../../route/router.ts";
-import { repositoryToIsolate } from "../../run/choose-workspaces.ts";
+import { chooseIsolation } from "../../run/choose-workspaces.ts";
 import { keptOptions } from "../../run/run.ts";
 import type { RunRequest } from "../../run/run-context.ts";
 import { RunFolder, type RunSettings } from "../../run/run-folder.ts";
-import { setUpCommands } from "../../workspace/provision.ts";
+import { setUpCommands } from "../../workspace/set-up.ts";
 import { mayRunProjectCommands, requireConsentToCheck } from "./consent.ts";
 import { openTransport } from "./transports.ts";
 
@@ -19,8 +19,8 @@ export async function prepare(router: Router, plan: Plan, agentArgs: string[]): 
   const setting = { router, plan, roles: vocabularyOf(router).roles };
   const transport = await openTransport(router, plan, agentArgs);
   await requireConsentToCheck(router);
-  const repository = await repositoryToIsolate(setting);
-  const commands = repository ? setUpCommands(repository) : [];
+  const { repository, obstacle } = await chooseIsolation(setting);
+  const commands = repository ? setUpCommands(repository, warn) : [];
   const agreed = await mayRunProjectCommands(router, commands);
   if (!agreed) warn(".cursor/worktrees.json is not run without your consent; agree to it on a terminal");
   const unpriced = plan.tasks.find(({ model }) => !figuresOf(config.settings.figures, model).price);
@@ -37,8 +37,8 @@ export async function prepare(router: Router, plan: Plan, agentArgs: string[]): 
   return {
     ...setting,
     transport,
+    obstacle,
     worktrees: repository && {
-      repository,
       setUpCommands: agreed ? commands : [],
       pushedBase: transport.pushedBase,
     },

@@ -1,0 +1,194 @@
+import { chmodSync, mkdirSync, readlinkSync, realpathSync, rmSync } from "node:fs";
+import { dirname, isAbsolute, join } from "node:path";
+import { copyFolder } from "../system/command.ts";
+import { splitNul } from "../system/git.ts";
+import { isInside } from "../system/real-path.ts";
+import { listSome } from "../system/terminal-text.ts";
+import { lstatIfPresent, statIfPresent } from "../system/text-file.ts";
+import { applyModes, type CarriedWork } from "./carried.ts";
+import { type IgnoredPaths, isCache } from "./ignored.ts";
+import { changedPaths, isFolder, isLink, type Listing, rootOf, scan, stampOf } from "./listing.ts";
+import { makeFolder, Relocation } from "./relocate.ts";
+import { type Checkout, unfinishedOperation } from "./repository.ts";
+import { NOT_SPARSE, withIndexCopy, writeWorkingTree } from "./snapshot.ts";
+import { copySubmodules } from "./submodules.ts";
+import type { WorkspaceRequest } from "./workspace.ts";
+import type { WorktreeStore } from "./worktree-store.ts";
+
+/** What all slots of a run are filled from. */
+export interface Supplies {
+  store: WorktreeStore;
+  ignored: IgnoredPaths;
+  carried: CarriedWork;
+  setUpCommands: string[];
+}
+
+/** A worktree with its own copy of the user's ignored files. Attempts take turns in it. */
+export class Slot {
+  readonly checkout: Checkout;
+  /** From the user's checkout to this one. */
+  readonly relocation: Relocation;
+  /** The ignored paths that came from the user's checkout. */
+  readonly copied: Set<string>;
+  /** The tree as the set-up left it, if there was one. */
+  setUpTree: string | undefined;
+  /** Every path as it stood when the attempt began. */
+  listing: Listing = new Map();
+  /** Neither a set-up nor a submodule can be trusted to go back to how it was. */
+  reusable = false;
+  readonly #supplies: Supplies;
+  readonly #dependencies: Set<string>;
+  /** The folders of finished tasks' ignored files that this slot has taken in. */
+  #layers: string[] = [];
+
+  constructor(supplies: Supplies, checkout: Checkout) {
+    const { store, ignored } = supplies;
+    this.checkout = checkout;
+    this.relocation = new Relocation(store.repository.git.cwd, checkout.git.cwd);
+    this.copied = new Set([...ignored.dependencies, ...ignored.included]);
+    this.#supplies = supplies;
+    this.#dependencies = new Set(ignored.dependencies);
+  }
+
+  /** Fills an empty worktree. */
+  async fill(commit: string, setUp: WorkspaceRequest["setUp"]): Promise<void> {
+    const { store, ignored, setUpCommands } = this.#supplies;
+    const { from: home, to: top } = this.relocation;
+    // A set-up expects a bare worktree. It comes first, and copies supply only what it has not made.
+    const first = setUpCommands.length === 0 ? [...this.copied] : ignored.chosen ? ignored.included : [];
+    for (const root of first) await this.#copyRoot(root);
+    await this.#checkOut(commit);
+    const hasSubmodules = await copySubmodules(store.repository.git, this.checkout.git, commit);
+    this.reusable = setUpCommands.length === 0 && !hasSubmodules;
+    if (setUpCommands.length > 0) {
+      for (const command of setUpCommands) await setUp(command, top, { ROOT_WORKTREE_PATH: home });
+      for (const root of this.copied) {
+        const made = lstatIfPresent(join(top, root));
+        // Through a link to the user's packages, a check would load the user's code.
+        if (!made || (made.isSymbolicLink() && this.#dependencies.has(root))) await this.#copyRoot(root);
+      }
+      const { tree } = await withIndexCopy(this.checkout, store.storage, (git) =>
+        writeWorkingTree(git, (path) => rootOf(this.copied, path)),
+      );
+      this.setUpTree = tree;
+    }
+    this.#addCarriedWork();
+  }
+
+  /** Takes back all that the last attempt did. Throws if it left git in a state that needs a new worktree. */
+  async reset(commit: string): Promise<void> {
+    const { git, gitDir } = this.checkout;
+    const top = git.cwd;
+    const flagged = (await git.list(["ls-files", "-z", "-v"])).some((entry) => !entry.startsWith("H "));
+    const intact = lstatIfPresent(join(top, ".git"))?.isFile() && !statIfPresent(join(gitDir, "index.lock"));
+    if (flagged || !intact || unfinishedOperation(this.checkout)) throw new Error("the worktree is spent");
+
+    const now = this.scan();
+    const changed = changedPaths(this.listing, now);
+    for (const path of changed.toReversed()) {
+      const [before, after] = [this.listing.get(path), now.get(path)];
+      if (before && isFolder(before) && isFolder(after)) chmodSync(join(top, path), before.mode);
+      else if (after) rmSync(join(top, path), { recursive: true });
+    }
+    for (const path of changed) {
+      const source = this.listing.has(path) && this.sourceOf(path);
+      if (source) this.#copy(path, source);
+    }
+    await git.run(["update-ref", "--no-deref", "HEAD", commit]);
+    await this.#checkOut(commit);
+    this.#addCarriedWork();
+  }
+
+  /** Every path as it stands now. Caches are left to their tools, so that builds stay incremental. */
+  scan(skip: ReadonlySet<string> = new Set()): Listing {
+    return scan(this.relocation.to, {
+      skip: (path) => path === ".git" || path.endsWith("/.git") || skip.has(path),
+      skipFolder: isCache,
+    });
+  }
+
+  /** The folder from which an ignored path was copied, if it is still there. */
+  sourceOf(path: string): string | undefined {
+    const home = rootOf(this.copied, path) ? [this.relocation.from] : [];
+    return [...home, ...this.#layers].findLast((top) => lstatIfPresent(join(top, path)));
+  }
+
+  async #checkOut(commit: string): Promise<void> {
+    const { git } = this.checkout;
+    await git.run([...NOT_SPARSE, "read-tree", "--reset", "-u", commit]);
+    // An empty or partial checkout would pass for a task that deleted everything.
+    const missing = await git.list(["ls-files", "-z", "--deleted"]);
+    if (missing.length > 0)
+      throw new Error(`the worktree lacks ${listSome(missing)}; check the free disk space`);
+    mkdirSync(join(git.cwd, this.#supplies.store.repository.prefix), { recursive: true });
+  }
+
+  /** Ends with the listing. That of the dependencies is kept up to date path by path, since it is the long one. */
+  #addCarriedWork(): void {
+    const { keptFolders, modes } = this.#supplies.carried;
+    for (const layer of keptFolders.slice(this.#layers.length)) {
+      for (const path of statIfPresent(layer) ? scan(layer).keys() : []) this.#copy(path, layer);
+    }
+    this.#layers = keptFolders;
+    applyModes(this.relocation.to, modes);
+    const known = new Set(
+      [...this.#dependencies].filter((root) => this.reusable && this.listing.has(root) && this.#has(root)),
+    );
+    const prefixes = [...known].map((root) => `${root}/`);
+    const listing = this.scan(known);
+    for (const [path, stamp] of this.listing) {
+      if (known.has(path) || prefixes.some((prefix) => path.startsWith(prefix))) listing.set(path, stamp);
+    }
+    this.listing = listing;
+  }
+
+  #has(path: string): boolean {
+    return lstatIfPresent(join(this.relocation.to, path)) !== undefined;
+  }
+
+  #copy(path: string, source: string): void {
+    this.relocation.copy(path, source);
+    if (this.#has(path)) this.listing.set(path, stampOf(join(this.relocation.to, path)));
+  }
+
+  /** Copies, never links: `npm ci` in a worktree would empty the user's node_modules through a link. */
+  async #copyRoot(root: string): Promise<void> {
+    const { from: home, to: top } = this.relocation;
+    const source = join(home, root);
+    // The user may have removed it since the run began.
+    if (!lstatIfPresent(source)) return;
+    const isDependencies = this.#dependencies.has(root);
+    const follow = (isDependencies || this.#supplies.ignored.chosen) && isLinkOut(home, source);
+    if (!follow && !(isDependencies && isFolder(lstatIfPresent(source)))) {
+      for (const path of scan(home, { from: root, skipFolder: isCache }).keys()) this.#copy(path, home);
+      return;
+    }
+    makeFolder(top, dirname(root));
+    rmSync(join(top, root), { recursive: true, force: true });
+    const [mentions] = await Promise.all([
+      this.#mentionsOfHome(source),
+      copyFolder(realpathSync(source), join(top, root)),
+    ]);
+    for (const [path, stamp] of scan(top, { from: root, skipFolder: isCache })) {
+      this.listing.set(path, stamp);
+      const target = isLink(stamp) && readlinkSync(join(top, path));
+      if (target && this.relocation.link(path, target) !== target) this.#copy(path, home);
+    }
+    for (const path of mentions) if (this.listing.has(`${root}/${path}`)) this.#copy(`${root}/${path}`, home);
+  }
+
+  /** The text files in a folder that name the user's checkout. */
+  async #mentionsOfHome(folder: string): Promise<string[]> {
+    const { git } = this.#supplies.store.repository;
+    const { stdout } = await git
+      .with({}, folder)
+      .attempt(["grep", "--no-index", "--no-full-name", "--no-color", "-lzIF", "-e", git.cwd]);
+    return splitNul(stdout);
+  }
+}
+
+/** A relative link within the checkout stays within the worktree. Any other would lead back out of it. */
+function isLinkOut(top: string, file: string): boolean {
+  if (!isLink(lstatIfPresent(file)) || !statIfPresent(file)) return false;
+  return isAbsolute(readlinkSync(file)) || !isInside(top, realpathSync(file));
+}
