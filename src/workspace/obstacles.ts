@@ -1,4 +1,5 @@
 import { type Dirent, readdirSync, readlinkSync } from "node:fs";
+import { homedir } from "node:os";
 import { delimiter, dirname, isAbsolute, join, posix, resolve } from "node:path";
 import { askProgram } from "../system/command.ts";
 import { splitNul } from "../system/git.ts";
@@ -43,7 +44,16 @@ export async function findObstacle(repository: Repository, demands: Demands): Pr
     path: entry.slice(entry.indexOf("\t") + 1),
   }));
   const survey = { ...repository, ...demands, top: git.cwd, tracked, untracked };
-  const finders = [sparse, filtered, nested, declaredPaths, linksOut, manifestsOut, outsideInstalls];
+  const finders = [
+    sparse,
+    filtered,
+    nested,
+    declaredPaths,
+    linksOut,
+    manifestsOut,
+    outsideInstalls,
+    sharedBuilds,
+  ];
   return (await Promise.all(finders.map((find) => find(survey)))).find(Boolean);
 }
 
@@ -143,13 +153,42 @@ async function manifestsOut({ top, tracked, untracked }: Survey): Promise<string
 async function outsideInstalls(survey: Survey): Promise<string | undefined> {
   const { top, check, env } = survey;
   if (check && mentionOf(top).test(check)) return "the check names this folder by its full path";
-  const words = check?.split(/[\s"';&|]+/).filter((word) => isAbsolute(word)) ?? [];
+  const words = (check?.replace(/["']/g, "").split(/[\s;&|()=]+/) ?? [])
+    .map((word) => expanded(word, env))
+    .filter(isAbsolute);
   const folders = [...new Set([...words.map(dirname), ...(env.PATH ?? "").split(delimiter)])].filter(
     (folder) => isAbsolute(folder) && !isInside(top, folder),
   );
   const install =
     folders.flatMap((folder) => linksInto(top, folder))[0] ?? (await editableInstall(survey, words));
   return install && `${install} points back at this checkout`;
+}
+
+/** A word of a command, with a leading `~` or variable as the shell would give it. */
+function expanded(word: string, env: Environment): string {
+  return word.replace(/^(?:~|\$\{?(\w+)\}?)(?=\/)/, (text, name = "HOME") => env[name] ?? text);
+}
+
+/** Cargo goes by times alone, so in a shared folder one worktree's build passes for another's. */
+async function sharedBuilds({ top, tracked, untracked, env }: Survey): Promise<string | undefined> {
+  if (![...tracked.map(({ path }) => path), ...untracked].some((path) => /(^|\/)Cargo\.toml$/.test(path)))
+    return undefined;
+  const staysInSlot = (folder: string): boolean => !isAbsolute(folder) && isInside(top, resolve(top, folder));
+  const shared = (source: string): string => `${source} gives all worktrees one folder for Cargo's builds`;
+  const name = ["CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR"].find((variable) => env[variable]);
+  if (name) {
+    const folder = env[name] ?? "";
+    const isRelocated = name === "CARGO_TARGET_DIR" && isAbsolute(folder) && isInside(top, folder);
+    return isRelocated || staysInSlot(folder) ? undefined : shared(name);
+  }
+  // The nearest setting counts. The user's own is not read from the worktree, so it never lies inside.
+  for (const folder of [join(top, ".cargo"), env.CARGO_HOME ?? join(env.HOME ?? homedir(), ".cargo")]) {
+    for (const file of ["config", "config.toml"].map((base) => join(folder, base))) {
+      const target = /^\s*(?:build\.)?target-dir\s*=\s*["'](.+?)["']/m.exec(textIfPlain(file))?.[1];
+      if (target) return isInside(top, folder) && staysInSlot(target) ? undefined : shared(file);
+    }
+  }
+  return undefined;
 }
 
 function linksInto(top: string, folder: string): string[] {

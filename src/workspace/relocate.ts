@@ -76,10 +76,13 @@ export class Relocation {
     rmSync(target, { recursive: true, force: true });
     if (stats.isSymbolicLink()) symlinkSync(this.link(path, readlinkSync(source)), target);
     if (!stats.isFile()) return;
-    if (stats.size > MAX_REWRITTEN_BYTES) copyFileSync(source, target, constants.COPYFILE_FICLONE);
-    else writeFileSync(target, this.content(path, readFileSync(source)));
+    const bytes = stats.size > MAX_REWRITTEN_BYTES ? undefined : readFileSync(source);
+    const moved = bytes && this.content(path, bytes);
+    if (moved) writeFileSync(target, moved);
+    else copyFileSync(source, target, constants.COPYFILE_FICLONE);
     chmodSync(target, stats.mode);
-    utimesSync(target, stats.atime, stats.mtime);
+    // With its old time, a rewritten file could pass for the source of bytecode that holds the old path.
+    if (moved === bytes) utimesSync(target, stats.atime, stats.mtime);
   }
 
   /** Whether `copy` would give what is there already. */

@@ -213,7 +213,7 @@ describe.runIf(POSIX)("real projects", () => {
       inPlace: "editable.* points back at this checkout",
     };
     await expectBreakCaught(box, project);
-    await expectRepairPasses(box, project);
+    await expectRepairPasses(box, { ...project, env: {}, verify: ". ~/venv/bin/activate && check-answer" });
   });
 
   test("a crate that its Cargo workspace excludes", async (context) => {
@@ -231,6 +231,16 @@ describe.runIf(POSIX)("real projects", () => {
     await sh(box, project.verify);
     await expectBreakCaught(box, project);
     await expectRepairPasses(box, project);
+
+    // In a shared folder, Cargo would take one worktree's build for another's.
+    const env = { CARGO_TARGET_DIR: join(box.home, "target") };
+    await expectBreakCaught(box, {
+      ...project,
+      env,
+      inPlace: "CARGO_TARGET_DIR gives all worktrees one folder",
+    });
+    box.write(join(box.home, ".cargo/config.toml"), '[build]\ntarget-dir = "target"\n');
+    await expectRepairPasses(box, { ...project, inPlace: "config.toml gives all worktrees one folder" });
   });
 
   test("an unlocked git-crypt repository runs in place, and no plaintext gets into .git", async (context) => {
