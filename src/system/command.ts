@@ -1,5 +1,5 @@
 import { cp } from "node:fs/promises";
-import { execa } from "execa";
+import { execa, execaSync } from "execa";
 import type { Environment, Program } from "./program.ts";
 
 export interface CommandResult {
@@ -43,4 +43,15 @@ export async function copyFolder(source: string, target: string): Promise<void> 
     return cp(source, target, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true });
   const { failed, stderr, shortMessage } = await execa("cp", [...flags, source, target], { reject: false });
   if (failed) throw new Error(`${source} cannot be copied: ${stderr.split("\n")[0] || shortMessage}`);
+}
+
+/**
+ * What in these folders changed after the time of the file `mark`. `find` tells several times quicker
+ * than Node can. Undefined where it cannot tell. Windows has another program of that name.
+ */
+export function findChanged(cwd: string, folders: string[], mark: string): string[] | undefined {
+  if (process.platform === "win32") return undefined;
+  const args = [...folders.map((folder) => `./${folder}`), "-cnewer", mark, "-print0"];
+  const { failed, stdout } = execaSync("find", args, { cwd, reject: false });
+  return failed ? undefined : stdout.split("\0").flatMap((path) => path.slice(2) || []);
 }

@@ -85,5 +85,8 @@ export function parentsOf(path: string): string[] {
 
 /** The outermost of `roots` that is the path, or holds it. */
 export function rootOf(roots: ReadonlySet<string>, path: string): string | undefined {
-  return [...parentsOf(path), path].find((part) => roots.has(part));
+  for (let end = path.indexOf("/"); end !== -1; end = path.indexOf("/", end + 1)) {
+    if (roots.has(path.slice(0, end))) return path.slice(0, end);
+  }
+  return roots.has(path) ? path : undefined;
 }

@@ -1,13 +1,31 @@
-import { chmodSync, mkdirSync, readlinkSync, realpathSync, rmSync } from "node:fs";
+import {
+  chmodSync,
+  mkdirSync,
+  readlinkSync,
+  realpathSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
-import { copyFolder } from "../system/command.ts";
+import { copyFolder, findChanged } from "../system/command.ts";
 import { splitNul } from "../system/git.ts";
 import { isInside } from "../system/real-path.ts";
 import { listSome } from "../system/terminal-text.ts";
 import { lstatIfPresent, statIfPresent } from "../system/text-file.ts";
 import { applyModes, type CarriedWork } from "./carried.ts";
 import { type IgnoredPaths, isCache } from "./ignored.ts";
-import { changedPaths, isFolder, isLink, type Listing, rootOf, scan, stampOf } from "./listing.ts";
+import {
+  changedPaths,
+  isFolder,
+  isLink,
+  type Listing,
+  lstatWithin,
+  rootOf,
+  scan,
+  stampOf,
+} from "./listing.ts";
 import { makeFolder, Relocation } from "./relocate.ts";
 import { type Checkout, unfinishedOperation } from "./repository.ts";
 import { NOT_SPARSE, withIndexCopy, writeWorkingTree } from "./snapshot.ts";
@@ -40,6 +58,9 @@ export class Slot {
   readonly #dependencies: Set<string>;
   /** The folders of finished tasks' ignored files that this slot has taken in. */
   #layers: string[] = [];
+  /** Of the dependency folders. A folder that is moved with its parent shows no other sign of it. */
+  #inodes = new Map<string, number | undefined>();
+  readonly #markFile: string;
 
   constructor(supplies: Supplies, checkout: Checkout) {
     const { store, ignored } = supplies;
@@ -47,6 +68,7 @@ export class Slot {
     this.relocation = new Relocation(store.repository.git.cwd, checkout.git.cwd);
     this.copied = new Set([...ignored.dependencies, ...ignored.included]);
     this.#supplies = supplies;
+    this.#markFile = join(checkout.gitDir, "cursor-auto-listed");
     this.#dependencies = new Set(ignored.dependencies);
   }
 
@@ -73,6 +95,7 @@ export class Slot {
       this.setUpTree = tree;
     }
     this.#addCarriedWork();
+    this.#mark();
   }
 
   /** Takes back all that the last attempt did. Throws if it left git in a state that needs a new worktree. */
@@ -84,6 +107,7 @@ export class Slot {
     if (flagged || !intact || unfinishedOperation(this.checkout)) throw new Error("the worktree is spent");
 
     const now = this.scan();
+    this.#mark();
     const changed = changedPaths(this.listing, now);
     for (const path of changed.toReversed()) {
       const [before, after] = [this.listing.get(path), now.get(path)];
@@ -99,12 +123,14 @@ export class Slot {
     this.#addCarriedWork();
   }
 
-  /** Every path as it stands now. Caches are left to their tools, so that builds stay incremental. */
-  scan(skip: ReadonlySet<string> = new Set()): Listing {
-    return scan(this.relocation.to, {
-      skip: (path) => path === ".git" || path.endsWith("/.git") || skip.has(path),
-      skipFolder: isCache,
-    });
+  /**
+   * Every path as it stands now. Caches are left to their tools, so that builds stay incremental.
+   * Of the dependencies, only what changed since the mark is read again.
+   */
+  scan(): Listing {
+    const roots = [...this.#inodes.keys()].filter((root) => this.#inodeOf(root) === this.#inodes.get(root));
+    const changed = roots.length > 0 && findChanged(this.relocation.to, roots, this.#markFile);
+    return changed ? this.#scanBeside(new Set(roots), new Set(changed)) : this.#scanBeside(new Set());
   }
 
   /** The folder from which an ignored path was copied, if it is still there. */
@@ -131,15 +157,46 @@ export class Slot {
     }
     this.#layers = keptFolders;
     applyModes(this.relocation.to, modes);
-    const known = new Set(
-      [...this.#dependencies].filter((root) => this.reusable && this.listing.has(root) && this.#has(root)),
-    );
-    const prefixes = [...known].map((root) => `${root}/`);
-    const listing = this.scan(known);
+    const known = this.reusable ? this.#listedFolders([...this.#dependencies]) : new Set<string>();
+    this.listing = this.#scanBeside(known);
+    this.#inodes = new Map([...known].map((root) => [root, this.#inodeOf(root)]));
+  }
+
+  /** Takes the `known` folders from the listing, less their `stale` parts, and all else from the disk. */
+  #scanBeside(known: Set<string>, stale: Set<string> = new Set()): Listing {
+    const top = this.relocation.to;
+    const isGit = (path: string): boolean => path === ".git" || path.endsWith("/.git");
+    const listing = scan(top, { skip: (path) => isGit(path) || known.has(path), skipFolder: isCache });
     for (const [path, stamp] of this.listing) {
-      if (known.has(path) || prefixes.some((prefix) => path.startsWith(prefix))) listing.set(path, stamp);
+      if (rootOf(known, path) && !rootOf(stale, path)) listing.set(path, stamp);
     }
-    this.listing = listing;
+    for (const from of stale) {
+      // What has no listed parent lies in a cache.
+      const isListed = known.has(from) || listing.has(dirname(from));
+      if (!isListed || rootOf(stale, from) !== from) continue;
+      for (const [path, stamp] of scan(top, { from, skip: isGit, skipFolder: isCache }))
+        listing.set(path, stamp);
+    }
+    return listing;
+  }
+
+  #listedFolders(paths: string[]): Set<string> {
+    return new Set(
+      paths.filter((path) => isFolder(this.listing.get(path)) && this.#inodeOf(path) !== undefined),
+    );
+  }
+
+  #inodeOf(folder: string): number | undefined {
+    const stats = lstatWithin(this.relocation.to, folder);
+    return stats?.isDirectory() ? stats.ino : undefined;
+  }
+
+  /** Notes that the listing is right as of now, by the file system's own clock. */
+  #mark(): void {
+    writeFileSync(this.#markFile, "listed");
+    // Just before now, or a change within the same tick would be missed.
+    const time = (statSync(this.#markFile).mtimeMs - 1) / 1000;
+    utimesSync(this.#markFile, time, time);
   }
 
   #has(path: string): boolean {
