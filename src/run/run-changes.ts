@@ -5,7 +5,7 @@ import { tryLock } from "../system/lock.ts";
 import { InputError } from "../system/problem.ts";
 import { endMarked } from "../system/process-tree.ts";
 import type { FileChange, Journal } from "../workspace/journal.ts";
-import { isFolder } from "../workspace/listing.ts";
+import { isFolder, parentsOf } from "../workspace/listing.ts";
 import { treesAround, type Undone, undoChanges } from "../workspace/undo.ts";
 import { Watch } from "../workspace/watch.ts";
 import { appendEvent, readState } from "./event-log.ts";
@@ -99,9 +99,12 @@ export function recoverJournal(folder: RunFolder, journal: Journal, state: RunSt
   return Watch.recover(journal, (path) => declared(relative(project, join(journal.top, path))));
 }
 
+/** A folder that came or went with its files needs no mention of its own. */
 function unattributed(changes: FileChange[]): string[] {
-  const files = changes.filter(
-    ({ owner, before, after }) => owner === "unknown" && !isFolder(before ?? after),
+  const unknown = changes.filter(({ owner }) => owner === "unknown");
+  const parents = new Set(unknown.flatMap(({ path }) => parentsOf(path)));
+  const files = unknown.filter(
+    ({ path, before, after }) => (before && after) || !isFolder(before ?? after) || !parents.has(path),
   );
   return [...new Set(files.map(({ path }) => path))];
 }

@@ -5,7 +5,7 @@ import { replaceJsonFile } from "../system/private-file.ts";
 import { lstatIfPresent } from "../system/text-file.ts";
 import { isFolder, lstatWithin, type Stamp } from "./listing.ts";
 
-/** The permission bits that tasks turned on and off. `folder` marks a new folder, which may be empty. */
+/** The permission bits that tasks turned on and off. `folder` marks a folder that may be empty, and so in no commit. */
 export interface ModeChange {
   set: number;
   clear: number;

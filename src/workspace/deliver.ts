@@ -1,4 +1,4 @@
-import { chmodSync, cpSync } from "node:fs";
+import { chmodSync, cpSync, mkdirSync } from "node:fs";
 import { join, posix } from "node:path";
 import { type Git, joinNul } from "../system/git.ts";
 import { errorMessage } from "../system/problem.ts";
@@ -120,6 +120,8 @@ async function writeOrRollBack(git: Git, journal: Journal, delivery: Delivery): 
 
 async function write(git: Git, { from, to, changes, modes }: Delivery): Promise<void> {
   const before = new Map(changes.map((change) => [change, lstatWithin(git.cwd, change.path)]));
+  const above = [...new Set(changes.flatMap(({ path }) => parentsOf(path)))];
+  const folders = new Map(above.map((path) => [path, lstatWithin(git.cwd, path)]));
   // This refuses if a file has changed since the snapshot a moment ago.
   await git.run([...NOT_SPARSE, "read-tree", "-m", "-u", from, to]);
   for (const [{ path, modeChanged }, old] of before) {
@@ -128,6 +130,13 @@ async function write(git: Git, { from, to, changes, modes }: Delivery): Promise<
     // git knows only whether a file is executable. One that was private stays so.
     const runBits = modeChanged ? now.mode & (old.mode >> 2) : old.mode;
     chmodSync(join(git.cwd, path), (old.mode & 0o666) | (runBits & 0o111));
+  }
+  // git removes a folder with its last file, and makes it anew, open to all, for the next.
+  for (const [path, old] of folders) {
+    if (!old || !isFolder(old) || !isFolder(lstatWithin(git.cwd, posix.dirname(path)))) continue;
+    if (modes[path]?.folder && !lstatWithin(git.cwd, path)) mkdirSync(join(git.cwd, path));
+    const now = lstatWithin(git.cwd, path);
+    if (isFolder(now) && now?.mode !== old.mode) chmodSync(join(git.cwd, path), old.mode);
   }
   applyModes(git.cwd, modes);
   const differing = await differingFrom(git, to, changes);

@@ -23,18 +23,26 @@ export async function onlyInFolder(folder: string, git: Git, commits: string[]):
 /** What a run replaced, and what it wrote that has since been undone or deleted. A check's output can be made again. */
 export async function onlyInJournal(journal: Journal, commits: string[], undone: boolean): Promise<string[]> {
   const changes = journal.read().filter(({ owner, path }) => owner !== "check" && !isBytecode(path));
-  const written = new Set(changes.map(({ after }) => after?.blob));
+  // The run's own drafts do not count. What it moved or copied was first the user's, and does.
+  const drafts = new Map<string, string | undefined>();
+  const replaced = changes.filter(({ path, before, after, owner }) => {
+    const isDraft = drafts.get(path) === before?.blob;
+    drafts.set(path, owner === "run" ? after?.blob : undefined);
+    return !isDraft;
+  });
   const last = new Map(changes.map(({ path, after }) => [path, after]));
+  const holders = new Map([...last].map(([path, version]) => [version?.blob, path]));
   const versions = [
-    ...changes
-      .filter(({ before }) => !written.has(before?.blob))
-      .map(({ path, before }) => [path, before] as const),
+    ...replaced.map(({ path, before }) => [path, before] as const),
     ...[...last].filter(([path]) => undone || !lstatWithin(journal.top, path)),
   ];
   const found = new Set<string>();
   for (const [path, version] of versions) {
-    if (version?.blob && !(await userHas(journal.userGit, commits, path, await journal.load(version.blob))))
-      found.add(path);
+    if (!version?.blob) continue;
+    const content = await journal.load(version.blob);
+    const movedTo = holders.get(version.blob) ?? path;
+    const has = (place: string): Promise<boolean> => userHas(journal.userGit, commits, place, content);
+    if (!(await has(path)) && !(movedTo !== path && (await has(movedTo)))) found.add(path);
   }
   return [...found];
 }

@@ -1,6 +1,6 @@
-import { readlinkSync } from "node:fs";
+import { readFileSync, readlinkSync } from "node:fs";
 import { dirname, isAbsolute, join, posix, resolve } from "node:path";
-import type { Git } from "../system/git.ts";
+import { type Git, joinNul, splitNul } from "../system/git.ts";
 import { errorMessage } from "../system/problem.ts";
 import { isInside, realPath } from "../system/real-path.ts";
 import { listSome } from "../system/terminal-text.ts";
@@ -155,8 +155,17 @@ export class WorktreeAttempt {
         this.#task.declares(this.#local(path), this.#local(rootFor(path))) ||
         !(stillIgnored.has(path) || isDependencies(top, rootFor(path))));
     const [meant, kept] = [written.filter(isMeant), written.filter((path) => !isMeant(path))];
+    const parents = new Set(touched.flatMap(parentsOf));
+    const leaves = touched.filter((path) => isFolder(now.get(path)) && !parents.has(path));
+    const ignoredLeaves = await ignoredAmong(git, leaves);
+    const isOutside = (path: string): boolean => ignoredLeaves.has(path) || !!rootOf(slot.copied, path);
+    kept.push(...leaves.filter((path) => isOutside(path) && !isDependencies(top, rootFor(path))));
+    const altered = await alteredByFilter(
+      git,
+      touched.filter((path) => held.has(path) && isFile(now.get(path))),
+    );
     const keptFolder = this.#supplies.carried.keptFolder(this.#name);
-    for (const path of kept) back.copy(path, top, keptFolder);
+    for (const path of [...kept, ...altered]) back.copy(path, top, keptFolder);
 
     const deleted = outside.filter((path) => !now.has(path));
     const named = (paths: string[]): string =>
@@ -165,35 +174,47 @@ export class WorktreeAttempt {
     const remarks = [
       kept.length > 0 &&
         `its changes to the ignored ${named(kept)} are not delivered; they are kept in ${keptFolder}`,
+      altered.length > 0 &&
+        `a git filter alters ${named(altered)} on the way; what it wrote is kept in ${keptFolder}`,
       deleted.length > 0 && `it deleted ignored files (${named(deleted)}); yours stay`,
       links.length > 0 && `a link into a checkout is not delivered: ${listSome(links)}`,
     ].filter((remark) => remark !== false);
 
     for (const path of meant) held.add(path);
     const candidates = touched.filter((path) => !rootOf(dropped, path));
-    const modes = await this.#modeChanges(git, candidates, now, held);
+    const modes = this.#modeChanges(
+      candidates,
+      now,
+      held,
+      leaves.filter((path) => !isOutside(path)),
+    );
     const chmodded = Object.keys(modes).filter(
       (path) => isFile(slot.listing.get(path)) && isFile(now.get(path)),
     );
     return { meant, linksBack, unseen: [...forbidden, ...chmodded], modes, remarks };
   }
 
-  /** Those of the commit's files and folders, and of new folders that are empty. */
-  async #modeChanges(git: Git, touched: string[], now: Listing, held: Set<string>): Promise<ModeChanges> {
+  /** Those of the commit's files and folders, and of the folders that it cannot hold: `leaves`, and emptied ones. */
+  #modeChanges(touched: string[], now: Listing, held: Set<string>, leaves: string[]): ModeChanges {
     const { listing } = this.#slot;
-    const parents = new Set(touched.flatMap(parentsOf));
-    const leaves = touched.filter((path) => isFolder(now.get(path)) && !parents.has(path));
-    const ignored = await ignoredAmong(git, leaves);
-    const own = [
-      ...touched.filter((path) => held.has(path) && isFile(now.get(path))),
-      ...leaves.filter((path) => !ignored.has(path) && !rootOf(this.#slot.copied, path)),
-    ];
-    const wanted = new Set([...own, ...own.flatMap(parentsOf)]);
+    const filled = new Set([...held].flatMap(parentsOf));
+    // git removes a folder with its last file.
+    const emptied = new Set(
+      touched
+        .flatMap(parentsOf)
+        .filter((path) => isFolder(listing.get(path)) && isFolder(now.get(path)))
+        .filter(
+          (path) => !filled.has(path) && !rootOf(this.#slot.copied, path) && !this.#slot.sourceOf(path),
+        ),
+    );
+    const own = [...touched.filter((path) => held.has(path)), ...leaves];
+    const wanted = new Set([...own, ...own.flatMap(parentsOf), ...filled, ...emptied]);
     return Object.fromEntries(
-      touched.flatMap((path): [string, ModeChanges[string]][] => {
+      [...new Set([...touched, ...emptied])].flatMap((path): [string, ModeChanges[string]][] => {
         const after = now.get(path);
         if (!after) return path in this.#supplies.carried.modes ? [[path, null]] : [];
-        const change = wanted.has(path) && modeChange(listing.get(path), after);
+        const change = wanted.has(path) && !isLink(after) && modeChange(listing.get(path), after);
+        if (emptied.has(path)) return [[path, { set: 0, clear: 0, ...change, folder: true }]];
         return change ? [[path, change]] : [];
       }),
     );
@@ -245,4 +266,16 @@ export class WorktreeAttempt {
   #stashSize(): number | undefined {
     return statIfPresent(join(this.#supplies.store.repository.commonDir, "logs/refs/stash"))?.size;
   }
+}
+
+/** Those of the index's files that git would not write back as they are, as when a filter strips a notebook. */
+async function alteredByFilter(git: Git, files: string[]): Promise<string[]> {
+  if (files.length === 0) return [];
+  const fields = splitNul(await git.run(["check-attr", "-z", "--stdin", "filter"], joinNul(files)));
+  const altered: string[] = [];
+  for (const path of files.filter((_, index) => fields[3 * index + 2] !== "unspecified")) {
+    const stored = await git.bytes(["cat-file", "--filters", `:0:${path}`]).catch(() => undefined);
+    if (!stored?.equals(readFileSync(join(git.cwd, path)))) altered.push(path);
+  }
+  return altered;
 }
