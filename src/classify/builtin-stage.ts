@@ -3,7 +3,8 @@ import type { Tier } from "../models/figures.ts";
 import { shiftEffort } from "../models/labels.ts";
 import { type Bucket, heirOf } from "../models/ladder.ts";
 import { packageRoot } from "../package-root.ts";
-import { type BuiltinClassifier, openClassifier, type Prediction } from "./builtin/classifier.ts";
+import { type BuiltinClassifier, openClassifier } from "./builtin/classifier.ts";
+import type { Prediction } from "./builtin/decision.ts";
 import type { Classification } from "./classification.ts";
 import { KINDS, type Kind, LONG_INPUT_KIND, ORDINARY_KIND } from "./kinds.ts";
 

@@ -64,7 +64,8 @@ const RULES: { [Key in OptionKey]: Rule<NonNullable<Options[Key]>> } = {
   planner: { ...PROJECT_WINS, permits: (project) => project !== "agent" },
   // Without routing, nothing keeps the agent to the user's choice of models.
   disable: {
-    permits: (project, user) => !project || !(user.allow || user.deny || user.profile === "included"),
+    permits: (project, user) =>
+      !project || !(user.allow || user.deny || user.profile === "included" || user.profile === "cheap"),
   },
   roles: USER_WINS,
   verify: USER_WINS,

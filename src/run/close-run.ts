@@ -65,5 +65,5 @@ async function check(
   if (!verify || writersOf(context).length === 0) return undefined;
   const failure = await checkIn(context, workspaces, verify);
   if (failure?.output) replaceFile(join(context.folder.path, logName), redact(failure.output));
-  return failure?.message;
+  return failure?.output ? `${failure.message}; see ${logName}` : failure?.message;
 }

@@ -1,4 +1,5 @@
 import { hasForbiddenFiles } from "../plan/gates.ts";
+import { normalisePath } from "../plan/paths.ts";
 import { errorMessage } from "../system/problem.ts";
 import { listSome } from "../system/terminal-text.ts";
 import { inPlace } from "../workspace/in-place.ts";
@@ -25,6 +26,9 @@ export async function openWorkspaces(
     ...invocation,
     journal,
     unwatched: [storage.path, paths.state, paths.cache, site.recordingFolder ?? []].flat(),
+    declared: plan.tasks.flatMap(({ writes }) =>
+      writes.map((path) => normalisePath(path, invocation.cwd).replace(/\/?[^/]*[*?[{].*/, "")),
+    ),
     isProject: store !== undefined && journal.top !== paths.home,
     hasForbiddenFiles: hasForbiddenFiles(plan),
     onNotice,

@@ -61,13 +61,13 @@ export async function runCheck(
   if (!signalled && CANNOT_RUN.includes(code)) {
     return {
       kind: "workspace",
-      message: `the check cannot run (${ending}): ${lastLine(output)}; mend --verify`,
+      message: `the check cannot run (${ending}): ${failureLine(output)}; mend --verify`,
       exitCode: code,
     };
   }
   return {
     kind: "check",
-    message: `the check failed (${ending}): ${lastLine(output)}`,
+    message: `the check failed (${ending}): ${failureLine(output)}`,
     output,
     exitCode: code,
   };
@@ -77,7 +77,7 @@ export async function runSetUp(context: RunSite, command: string, site: CommandS
   const { code, ending, output } = await runCommand(context, command, site);
   if (code !== 0)
     throw new Error(
-      `the set-up \`${command}\` failed (${ending}): ${lastLine(output)}; mend .cursor/worktrees.json`,
+      `the set-up \`${command}\` failed (${ending}): ${failureLine(output)}; mend .cursor/worktrees.json`,
     );
 }
 
@@ -118,6 +118,17 @@ async function runCommand(
   };
 }
 
-function lastLine(output: string): string {
-  return output.trim().split("\n").at(-1)?.slice(0, 300) || "no output";
+/** From the most telling kind of line to the least. The last line is often a stack frame or a version. */
+const FAILURE_LINES = [
+  /^(E +)?[\w.]*(Error|Exception)\b[^:(]*:|^error(\[\w+\])?:|: error\b|panicked at/,
+  /^(not ok|FAIL|--- FAIL|[✗✖×●])/,
+];
+
+function failureLine(output: string): string {
+  const lines = output
+    .split("\n")
+    .map((line) => line.trim())
+    .filter((line) => line && !/^at .*(:\d+\)?|\))$/.test(line));
+  const telling = FAILURE_LINES.map((pattern) => lines.find((line) => pattern.test(line))).find(Boolean);
+  return (telling ?? lines.at(-1) ?? "no output").slice(0, 300);
 }

@@ -1,9 +1,10 @@
-import { join, relative, resolve } from "node:path";
-import { pathMatcher } from "../plan/paths.ts";
+import { join, resolve } from "node:path";
 import type { RunState } from "../schedule/state.ts";
 import { tryLock } from "../system/lock.ts";
 import { InputError } from "../system/problem.ts";
 import { endMarked } from "../system/process-tree.ts";
+import { lstatIfPresent, statIfPresent } from "../system/text-file.ts";
+import { MINUTE_MS } from "../system/time.ts";
 import type { FileChange, Journal } from "../workspace/journal.ts";
 import { isFolder, parentsOf } from "../workspace/listing.ts";
 import { treesAround, type Undone, undoChanges } from "../workspace/undo.ts";
@@ -59,8 +60,7 @@ export function undoRun(folder: RunFolder, home: Home, all: boolean): Promise<Ru
       journal,
       changes.filter(({ owner }) => all || owner !== "unknown"),
     );
-    if (undone.conflicts.length === 0 && (undone.restored.length > 0 || state.delivered))
-      appendEvent(folder, { type: "undone" });
+    if (undone.conflicts.length === 0 && undone.restored.length > 0) appendEvent(folder, { type: "undone" });
     return { ...undone, unattributed: all ? [] : unattributed(changes) };
   });
 }
@@ -86,17 +86,18 @@ export async function withStoppedRun<T>(
   }
 }
 
-/** Of what changed since a kill, the run answers for what its interrupted tasks declared. */
+/** The user may have worked on since a kill. The run answers only for the very files that its interrupted tasks declared, and only until it fell silent. */
 export function recoverJournal(folder: RunFolder, journal: Journal, state: RunState): Promise<void> {
   const project = resolve(folder.path, "../..");
   const interrupted = folder
     .readOutline()
     .tasks.filter(({ id }) => state.tasks.get(id)?.attempts.some(({ end }) => !end));
-  const declared = pathMatcher(
-    interrupted.flatMap(({ writes }) => writes),
-    project,
-  );
-  return Watch.recover(journal, (path) => declared(relative(project, join(journal.top, path))));
+  const declared = new Set(interrupted.flatMap(({ writes }) => writes.map((path) => resolve(project, path))));
+  const lastSign = Math.max(...interrupted.map(({ id }) => statIfPresent(folder.logOf(id))?.mtimeMs ?? 0));
+  return Watch.recover(journal, (path) => {
+    const file = join(journal.top, path);
+    return declared.has(file) && (lstatIfPresent(file)?.ctimeMs ?? 0) < lastSign + MINUTE_MS;
+  });
 }
 
 /** A folder that came or went with its files needs no mention of its own. */

@@ -3,9 +3,11 @@ import pLimit from "p-limit";
 import { errorMessage } from "../system/problem.ts";
 import type { Environment } from "../system/program.ts";
 import { changedFiles, listProjectFiles, type Stamps, stampFiles } from "../system/project-files.ts";
-import { ignoredAmong, ignoredRoots, isDependencies, smallRoots } from "./ignored.ts";
+import { listSome } from "../system/terminal-text.ts";
+import { ignoredRoots, isDependencies, smallRoots } from "./ignored.ts";
 import type { Journal, Owner } from "./journal.ts";
-import { isFolder, scan } from "./listing.ts";
+import { isFolder, lstatWithin, rootOf, scan } from "./listing.ts";
+import { revertedFiles } from "./undo.ts";
 import { Watch } from "./watch.ts";
 import type { Reported, TaskScope, Workspace, WorkspaceRequest, Workspaces } from "./workspace.ts";
 
@@ -15,6 +17,8 @@ export interface InPlace {
   journal: Journal;
   /** Our own folders, which change all the time. */
   unwatched: string[];
+  /** The paths that tasks say they will write. They are watched even in a large ignored folder. */
+  declared: string[];
   /** False outside git, and for a home folder, either of which may hold anything. */
   isProject: boolean;
   /** Ignored files count among a task's changes only if some are forbidden. */
@@ -22,6 +26,8 @@ export interface InPlace {
   onNotice(message: string): void;
 }
 
+const BUILD_OUTPUT =
+  /(^|\/)(dist|build|out|coverage|\.next|\.turbo|__pycache__|\.\w*cache|.*\.(tsbuildinfo|pyc|o))$/;
 const MAX_WATCHED = { project: 200_000, other: 20_000 };
 
 /** Every task works in the user's own folder, under a watch that lets `runs undo` take the work back. */
@@ -41,8 +47,8 @@ export function inPlace(setting: InPlace): Workspaces {
       cwd,
       variables: {},
       async changes(reported) {
-        if (task) isOwn = (file) => isWorkOf(task, reported, file);
-        const [after] = await Promise.all([stamp(), watch.claim(isOwn)]);
+        if (task) isOwn = (file) => isWorkOf(task, reported, file, cwd);
+        const [after] = await Promise.all([stamp(), watch.claim(isOwn, reported.wrote)]);
         const seen = changedFiles(before, after).filter((file) => task?.mayHaveWritten(file));
         return { files: [...new Set([...reported.wrote, ...seen])].sort() };
       },
@@ -53,23 +59,35 @@ export function inPlace(setting: InPlace): Workspaces {
   return {
     isolated: false,
     open,
-    deliver: async () => undefined,
+    // A check that passes says nothing of work that the user has since taken out.
+    async deliver() {
+      const { reverted, total } = await revertedFiles(setting.journal);
+      if (reverted.length > 0 && reverted.length === total)
+        return {
+          message:
+            "its changes are no longer in your files; to have them again, apply `cursor-auto runs diff` with git, then resume",
+        };
+      if (reverted.length > 0)
+        setting.onNotice(`its changes to ${listSome(reverted)} are no longer in your files`);
+      return undefined;
+    },
     keptResult: async () => undefined,
     close: async () => setting.journal.dropScratch(),
   };
 }
 
-/** The user may be editing too, so a change is the task's only if something says so, or nothing says otherwise. */
-function isWorkOf(task: TaskScope, { wrote, commands }: Reported, file: string): boolean {
-  if (wrote.includes(file) || task.matchesWrites(file)) return true;
-  if (commands.some((command) => command.split(/[\s"'=<>;&|()]+/).some((word) => names(word, file))))
+/** The user may be editing too, so a change is the task's only if something says so. */
+function isWorkOf(task: TaskScope, { wrote, commands }: Reported, file: string, cwd: string): boolean {
+  if (wrote.includes(file)) return true;
+  // An agent that ran no command has reported all that it did.
+  if (wrote.length > 0 && commands.length === 0) return false;
+  if (task.matchesWrites(file) || (task.writes.length + wrote.length === 0 && task.mayHaveWritten(file)))
     return true;
-  return task.writes.length === 0 && wrote.length === 0 && task.mayHaveWritten(file);
-}
-
-function names(word: string, file: string): boolean {
-  const path = posix.normalize(word).replace(/\/\*?$/, "");
-  return file === path || file.startsWith(`${path}/`);
+  // To name a folder is to name its files only if it has gone, as after `rm -r` and unlike after `grep -r`.
+  return commands
+    .flatMap((command) => command.split(/[\s"'=<>;&|()]+/))
+    .map((word) => posix.normalize(word).replace(/\/$/, ""))
+    .some((path) => file === path || (file.startsWith(`${path}/`) && !isFolder(lstatWithin(cwd, path))));
 }
 
 /** One watch for all attempts that overlap. Between attempts, changes are the user's own. */
@@ -88,19 +106,24 @@ class SharedWatch {
   }
 
   enter(hasAgent: boolean): Promise<void> {
-    const { journal, isProject } = this.#setting;
+    const { journal, isProject, declared } = this.#setting;
     return this.#step(async () => {
       this.#onlyChecking = !hasAgent;
       if (this.#active++ > 0) return;
       this.#except ??= await this.#unwatched();
-      const scope = { except: this.#except, maxFiles: isProject ? MAX_WATCHED.project : MAX_WATCHED.other };
+      const scope = {
+        except: this.#except,
+        also: declared.map((path) => this.#fromTop(path)),
+        maxFiles: isProject ? MAX_WATCHED.project : MAX_WATCHED.other,
+      };
       this.#watch = await Watch.start(journal, scope, this.#watch);
     });
   }
 
   /** An agent has finished. `isOwn` takes a path from the folder where the run was started. */
-  claim(isOwn: (file: string) => boolean): Promise<void> {
+  claim(isOwn: (file: string) => boolean, wrote: string[]): Promise<void> {
     return this.#step(async () => {
+      await this.#watch?.recordUnwatched(wrote.map((file) => this.#fromTop(file)));
       await this.#record(isOwn);
       this.#onlyChecking = this.#active === 1;
     });
@@ -117,20 +140,23 @@ class SharedWatch {
   async #record(isOwn: (file: string) => boolean): Promise<void> {
     const { cwd, journal } = this.#setting;
     await this.#watch?.record(async (changes) => {
-      // An ignored file that stands by itself, as `.env` does, is more likely the user's than a check's.
-      const places = new Map(
-        changes.map(({ path, before }) => [path, before && !isFolder(before) ? posix.dirname(path) : path]),
+      const added = new Set(changes.filter(({ before }) => !before).map(({ path }) => path));
+      const roots = new Set(
+        this.#onlyChecking && changes.length > 0 ? await ignoredRoots(journal.userGit).catch(() => []) : [],
       );
-      const output = await ignoredAmong(
-        journal.userGit,
-        this.#onlyChecking ? [...new Set(places.values())] : [],
-      );
+      // Other ignored files may be a running server's data, or the user's own.
+      const isOutput = (root: string | undefined): boolean =>
+        root !== undefined && (added.has(root) || BUILD_OUTPUT.test(root));
       return (path): Owner | undefined => {
-        if (output.has(places.get(path) ?? path)) return "check";
+        if (isOutput(rootOf(roots, path))) return "check";
         if (isOwn(slashed(relative(cwd, join(journal.top, path))))) return "run";
         return this.#active === 1 ? "unknown" : undefined;
       };
     });
+  }
+
+  #fromTop(file: string): string {
+    return slashed(relative(this.#setting.journal.top, join(this.#setting.cwd, file)));
   }
 
   async #unwatched(): Promise<string[]> {

@@ -17,7 +17,7 @@ export interface Version {
 
 /**
  * Who changed a path. In the user's own folder that is not always known: they may have been editing
- * too. `check` is for the ignored files that a check wrote, such as build output.
+ * too. `check` is for the ignored build output of a check.
  */
 export type Owner = "run" | "check" | "unknown";
 

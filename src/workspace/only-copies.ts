@@ -6,6 +6,7 @@ import { isBytecode } from "./ignored.ts";
 import type { Journal } from "./journal.ts";
 import { isFile, lstatWithin, scan } from "./listing.ts";
 import { changesBetween } from "./snapshot.ts";
+import { revertedFiles } from "./undo.ts";
 import type { WorktreeStore } from "./worktree-store.ts";
 
 // Each function gives the files whose content is in neither the user's folder nor one of their `commits`.
@@ -20,7 +21,7 @@ export async function onlyInFolder(folder: string, git: Git, commits: string[]):
   return found;
 }
 
-/** What a run replaced, and what it wrote that has since been undone or deleted. A check's output can be made again. */
+/** What a run replaced, and what it wrote that has since been reverted or deleted. A check's output can be made again. */
 export async function onlyInJournal(journal: Journal, commits: string[], undone: boolean): Promise<string[]> {
   const changes = journal.read().filter(({ owner, path }) => owner !== "check" && !isBytecode(path));
   // The run's own drafts do not count. What it moved or copied was first the user's, and does.
@@ -31,10 +32,11 @@ export async function onlyInJournal(journal: Journal, commits: string[], undone:
     return !isDraft;
   });
   const last = new Map(changes.map(({ path, after }) => [path, after]));
+  const reverted = new Set((await revertedFiles(journal)).reverted);
   const holders = new Map([...last].map(([path, version]) => [version?.blob, path]));
   const versions = [
     ...replaced.map(({ path, before }) => [path, before] as const),
-    ...[...last].filter(([path]) => undone || !lstatWithin(journal.top, path)),
+    ...[...last].filter(([path]) => undone || reverted.has(path) || !lstatWithin(journal.top, path)),
   ];
   const found = new Set<string>();
   for (const [path, version] of versions) {

@@ -9,7 +9,6 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
-import { isBytecode } from "./ignored.ts";
 import type { FileChange, Journal, Version } from "./journal.ts";
 import { isFile, isFolder, isLink, lstatWithin, parentsOf } from "./listing.ts";
 import { makeFolder } from "./relocate.ts";
@@ -53,8 +52,25 @@ export async function undoChanges(journal: Journal, changes: FileChange[]): Prom
   for (const path of paths.toReversed()) clear(join(journal.top, path), present.get(path), wanted.get(path));
   for (const path of paths) await restore(journal, path, wanted.get(path));
   const isShown = (path: string): boolean =>
-    !isFolder(wanted.get(path) ?? present.get(path)) && !isBytecode(path);
+    !isFolder(wanted.get(path) ?? present.get(path)) &&
+    histories.get(path)?.some(({ owner }) => owner !== "check") === true;
   return { ...result, restored: paths.filter(isShown) };
+}
+
+/** Of the `total` files that a run changed, those that are again as they were before it. */
+export async function revertedFiles(journal: Journal): Promise<{ reverted: string[]; total: number }> {
+  const histories = [...byPath(journal.read().filter(({ owner }) => owner !== "check"))].filter(
+    ([, history]) => {
+      const [before, after] = [history[0]?.before, history.at(-1)?.after];
+      return history.at(-1)?.owner === "run" && !isFolder(after ?? before) && !sameVersion(before, after);
+    },
+  );
+  const present = await presentVersions(
+    journal,
+    histories.map(([path]) => path),
+  );
+  const reverted = histories.filter(([path, [first]]) => sameVersion(present.get(path), first?.before));
+  return { reverted: reverted.map(([path]) => path), total: histories.length };
 }
 
 /** The two git trees between which these changes lie, with any edits that the user made among them on both sides. */

@@ -18,8 +18,8 @@ import {
   scan,
 } from "./listing.ts";
 
-/** Either these paths with all that they hold, whatever their size, or the whole folder but some. */
-export type WatchScope = { only: string[] } | { except: string[]; maxFiles: number };
+/** Either these paths with all that they hold, whatever their size, or the whole folder `except` some parts, within which `also` counts again. */
+export type WatchScope = { only: string[] } | { except: string[]; also: string[]; maxFiles: number };
 
 type Seen = Map<string, Stamp & Version>;
 
@@ -84,6 +84,16 @@ export class Watch {
     this.#remember(new Map([...looked].filter(([path]) => !owners.has(path) || owners.get(path))));
   }
 
+  /** Notes the files among these of which no copy could be had, so that an undo can say so. */
+  recordUnwatched(paths: string[]): Promise<void> {
+    const scope = this.#scope;
+    const uncopied = { mode: constants.S_IFREG };
+    const missed = "only" in scope ? [] : paths.filter(leftOutBy(scope));
+    return this.#journal.append(
+      missed.map((path) => ({ path, before: uncopied, after: uncopied, owner: "run" })),
+    );
+  }
+
   stop(): void {
     rmSync(this.#journal.watchFile, { force: true });
   }
@@ -140,13 +150,14 @@ export class Watch {
       const above = new Set(this.#scope.only.flatMap(parentsOf));
       return scan(top, { skip: (path) => !above.has(path) && !rootOf(only, path) });
     }
+    const isLeftOut = leftOutBy(this.#scope);
     const { maxFiles } = this.#scope;
-    const except = new Set(this.#scope.except);
     const listing = scan(top, {
-      skip: (path) => except.has(path) || NEVER_WATCHED.includes(basename(path)),
+      skip: (path) => isLeftOut(path) || NEVER_WATCHED.includes(basename(path)),
       // Whether a folder is watched is settled when it is first seen, or its files would seem to come and go.
       skipFolder: (path, names) =>
         !isFolder(this.#seen.get(path)) &&
+        !("also" in this.#scope && this.#scope.also.some((named) => named.startsWith(`${path}/`))) &&
         (isCache(path, names) || basename(path) === "node_modules" || names.includes("pyvenv.cfg")),
       limit: maxFiles,
     });
@@ -165,6 +176,13 @@ export class Watch {
         return sizeOf(path) <= MAX_COPIED_BYTES && total <= MAX_TOTAL_BYTES;
       });
   }
+}
+
+function leftOutBy(scope: { except: string[]; also: string[] }): (path: string) => boolean {
+  const except = new Set(scope.except);
+  const also = new Set(scope.also.filter((path) => rootOf(except, path)));
+  const above = new Set([...also].flatMap(parentsOf));
+  return (path) => rootOf(except, path) !== undefined && !above.has(path) && !rootOf(also, path);
 }
 
 /** Files of which there is no copy cannot be told to be the same. */

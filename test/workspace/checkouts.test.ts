@@ -36,6 +36,40 @@ describe.runIf(POSIX)("ok means that the check passed in the user's folder", () 
     expect((await runs("diff")).files).toEqual(["a.txt", "b.txt"]);
   });
 
+  test("a resume is not ok once the delivered work has been taken out, and clean spares that work", async () => {
+    const { box, git, runs } = await setUp({ "a.txt": "0", "b.txt": "0" });
+    await runPlan(box, TWO, ["--verify", "! { test -d .git && grep -q a a.txt; }"]);
+    git("checkout", "--", ".");
+    expect(await resume(box)).toMatchObject({
+      exitCode: 1,
+      reason: expect.stringContaining("no longer in your files"),
+    });
+    await box.exec("git", ["apply"], { input: (await runs("diff")).patch });
+    expect((await resume(box, ["--verify", "true"])).status).toBe("ok");
+    git("checkout", "--", ".");
+    expect((await runs("clean")).kept[0].reason).toContain("only copy of a version of a.txt, b.txt");
+  });
+
+  test("the summary gives the line that says what failed", async () => {
+    const { box } = await setUp();
+    const mocha =
+      "  1 failing\n\n  1) sum adds:\n     AssertionError [ERR_ASSERTION]: 3 == 4\n      at process.processImmediate (node:internal/timers:483:21)\n";
+    const run = await runPlan(
+      box,
+      [free("a")],
+      ["--max-attempts", "1", "--verify", `cat '${box.write("../mocha", mocha)}'; false`],
+    );
+    expect(run.task.a.reason).toBe("the check failed (exit 1): AssertionError [ERR_ASSERTION]: 3 == 4");
+  });
+
+  test("ignored data that changes during the check is neither undone nor cleaned away", async () => {
+    const { box, runs } = await setUp({ ".gitignore": "data/\n" });
+    box.write("data/db", "before");
+    await runPlan(box, TWO, ["--verify", "echo during > data/db"]);
+    expect((await runs("clean")).kept[0].reason).toContain("data/db");
+    expect([(await runs("undo")).unattributed, box.read("data/db")]).toEqual([["data/db"], "during\n"]);
+  });
+
   test("what the check builds in an ignored folder is undone too", async () => {
     const { box, runs } = await setUp({ ".gitignore": "dist/\n" });
     await runPlan(box, TWO, ["--verify", "mkdir -p dist; ls > dist/list"]);
@@ -141,6 +175,17 @@ describe.runIf(POSIX)("all that a task changed arrives, or is named and kept", (
       expect.stringContaining("not delivered: data ->"),
     ]);
     expect(box.read("data/rows")).toBe("precious");
+  });
+
+  test("an edited copy comes back naming the user's checkout, not the worktree", async () => {
+    const { box } = await setUp({ ".gitignore": ".env\n" });
+    box.write(".env", `DB=${box.cwd}/db\n`);
+    box.agent.script((call) => [
+      { write: ".env", content: `${box.read(join(call.cwd, ".env"))}NEW=1\n` },
+      { shell: "pwd > where" },
+    ]);
+    await runPlan(box, [free("a")], ["--isolation", "worktree", "--accept"]);
+    expect([".env", "where"].map(box.read)).toEqual([`DB=${box.cwd}/db\nNEW=1\n`, `${box.cwd}\n`]);
   });
 
   test("a merge driver drops nobody's edit", async () => {
@@ -356,4 +401,29 @@ test.runIf(POSIX)("outside git, a run that was killed can be undone", async () =
   ]);
   await box.auto(["runs", "undo", "--all"]);
   expect(box.exists("other")).toBe(false);
+});
+
+describe.runIf(POSIX)("in place, undo", () => {
+  test.for([
+    [["src/a"], [{ shell: "grep -r x src" }]],
+    [["src/**"], []],
+  ])("spares the user's edit beside a task that writes %j", async ([writes, steps]) => {
+    const { box, runs } = await setUp({ "src/a": "0", "src/b": "0" });
+    box.agent.script(() => box.write("src/b", "mine") && [...steps, { write: "src/a", content: "1" }]);
+    await runPlan(box, [task("a", [], { writes })]);
+    expect([(await runs("undo")).unattributed, box.read("src/a"), box.read("src/b")]).toEqual([
+      ["src/b"],
+      "0",
+      "mine",
+    ]);
+  });
+
+  test("restores a declared file in a large ignored folder, and names one that it has no copy of", async () => {
+    const { box, runs } = await setUp({ ".gitignore": "big/\n" });
+    truncateSync(box.write("big/blob", ""), 40e6);
+    for (const name of ["declared", "other"]) box.write(`big/${name}`, "mine");
+    box.agent.script(() => [{ write: "big/declared" }, { write: "big/other" }]);
+    await runPlan(box, [task("a", [], { writes: ["big/declared"] })]);
+    expect([(await runs("undo")).uncopied, box.read("big/declared")]).toEqual([["big/other"], "mine"]);
+  });
 });
