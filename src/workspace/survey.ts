@@ -3,6 +3,7 @@ import { dirname, isAbsolute, join, resolve } from "node:path";
 import { type Git, joinNul, splitNul } from "../system/git.ts";
 import { isInside, realPath } from "../system/real-path.ts";
 import { listSome } from "../system/terminal-text.ts";
+import { MEBIBYTE } from "../system/text-file.ts";
 import { type CarriedWork, type ModeChanges, modeChange } from "./carried.ts";
 import { ignoredAmong, ignoredRoots, isBytecode, isDependencies } from "./ignored.ts";
 import { changedPaths, isFile, isFolder, isLink, type Listing, parentsOf, rootOf } from "./listing.ts";
@@ -14,8 +15,6 @@ import type { TaskScope } from "./workspace.ts";
 export interface Survey {
   /** Ignored files that the task meant to write. They go into its commit. */
   meant: string[];
-  /** All files of the commit that were touched. */
-  written: string[];
   /** Links that only mean something in a worktree. */
   linksBack: string[];
   /** Changed without a trace in the commit. */
@@ -82,7 +81,17 @@ export async function surveySlot(git: Git, subject: Subject): Promise<Survey> {
   const named = (paths: string[]): string =>
     listSome([...new Set(paths.map(rootFor))].map((root) => local(root)));
   const links = linksBack.map((path) => `${local(path)} -> ${readlinkSync(join(top, path))}`);
+  const namesWorktree = touched.filter((path) => {
+    const stamp = now.get(path);
+    return (
+      held.has(path) &&
+      isFile(stamp) &&
+      Number(stamp?.size) < MEBIBYTE &&
+      readFileSync(join(top, path)).includes(top)
+    );
+  });
   const remarks = [
+    namesWorktree.length > 0 && `it wrote the path of its temporary worktree into ${named(namesWorktree)}`,
     kept.length > 0 &&
       `its changes to the ignored ${named(kept)} are not delivered; they are kept in ${keptFolder}`,
     altered.length > 0 &&
@@ -105,7 +114,6 @@ export async function surveySlot(git: Git, subject: Subject): Promise<Survey> {
   );
   return {
     meant,
-    written: candidates.filter((path) => held.has(path)),
     linksBack,
     unseen: [...forbidden, ...chmodded],
     modes,

@@ -116,7 +116,7 @@ export class WorktreeAttempt {
       git,
       survey.meant.filter((path) => lstatWithin(git.cwd, path)),
     );
-    await this.#pointHome(git, survey.written);
+    await this.#pointHome(git, survey.meant);
     const first = await git.run(["write-tree"]);
     const changes = await changesBetween(git, ready, first);
     const having = (wanted: string): string[] =>
@@ -135,7 +135,7 @@ export class WorktreeAttempt {
     return { tree, changed: (await changesBetween(git, ready, tree)).map(({ path }) => path) };
   }
 
-  /** A path of this worktree in a file, as in an edited `.env`, would lead nowhere once the file is delivered. */
+  /** A copy such as `.env` was pointed at this worktree, and must name the checkout again when it is delivered. */
   async #pointHome(git: Git, files: string[]): Promise<void> {
     const back = new Relocation(git.cwd, this.#slot.relocation.from);
     for (const path of files) {

@@ -184,8 +184,11 @@ describe.runIf(POSIX)("all that a task changed arrives, or is named and kept", (
       { write: ".env", content: `${box.read(join(call.cwd, ".env"))}NEW=1\n` },
       { shell: "pwd > where" },
     ]);
-    await runPlan(box, [free("a")], ["--isolation", "worktree", "--accept"]);
-    expect([".env", "where"].map(box.read)).toEqual([`DB=${box.cwd}/db\nNEW=1\n`, `${box.cwd}\n`]);
+    const { notices } = await runPlan(box, [free("a")], ["--isolation", "worktree", "--accept"]);
+    expect([box.read(".env"), notices]).toEqual([
+      `DB=${box.cwd}/db\nNEW=1\n`,
+      [expect.stringContaining("worktree into where")],
+    ]);
   });
 
   test("a merge driver drops nobody's edit", async () => {
