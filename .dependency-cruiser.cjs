@@ -1,37 +1,33 @@
-/** What each folder of src/ may import at run time. Types may come from whichever folder owns them. */
-const MAY_IMPORT = {
-  system: [],
-  models: ["system"],
-  ollama: ["system"],
-  agent: ["system", "models", "workspace"],
-  classify: ["system", "models", "ollama"],
-  config: ["system", "models", "classify"],
-  route: ["system", "models", "classify", "config", "agent"],
-  plan: ["system", "models", "classify", "config", "ollama", "route"],
-  schedule: ["agent"],
-  learn: ["system", "models", "classify", "config", "ollama", "route"],
-  workspace: ["system"],
-  report: ["system"],
-  run: [
-    "system",
-    "models",
-    "classify",
-    "config",
-    "agent",
-    "route",
-    "plan",
-    "learn",
-    "schedule",
-    "workspace",
-    "report",
-  ],
-  stats: ["system", "models", "learn", "plan", "run", "report"],
-  replay: ["system", "models", "config", "agent", "plan", "run"],
-  mcp: ["models", "route", "plan", "run"],
-  traffic: ["system", "models", "agent"],
-  gate: ["system", "config", "plan", "run"],
-  doctor: ["system", "config", "agent", "ollama", "gate"],
-};
+/** Each folder of src/ may import only from those before it. That holds for types too. */
+const LAYERS = [
+  "system",
+  "models",
+  "ollama",
+  "workspace",
+  "classify",
+  "config",
+  "agent",
+  "turn",
+  "learn",
+  "plan",
+  "run",
+  "report",
+  "replay",
+  "gate",
+  "doctor",
+  "stats",
+  "traffic",
+  "app",
+];
+/** Each may import any layer, and none of the others. Only `bin` puts them together. */
+const FRONT_ENDS = ["cli", "mcp", "library"];
+
+const importsOnly = (folder, allowed) => ({
+  name: `${folder}-imports`,
+  severity: "error",
+  from: { path: `^src/${folder}/` },
+  to: { path: "^src/[^/]+/", pathNot: `^src/(${[folder, ...allowed].join("|")})/` },
+});
 
 const onlyUserOf = (library, folder) => ({
   name: `${library}-stays-in-${folder}`,
@@ -42,26 +38,24 @@ const onlyUserOf = (library, folder) => ({
 
 module.exports = {
   forbidden: [
-    ...Object.entries(MAY_IMPORT).map(([folder, allowed]) => ({
-      name: `${folder}-imports`,
-      severity: "error",
-      from: { path: `^src/${folder}/` },
-      to: { path: "^src/[^/]+/", pathNot: `^src/(${[folder, ...allowed].join("|")})/` },
-    })),
+    ...LAYERS.map((folder, index) => importsOnly(folder, LAYERS.slice(0, index))),
+    ...FRONT_ENDS.map((folder) => importsOnly(folder, LAYERS)),
     onlyUserOf("execa", "system"),
     onlyUserOf("ollama", "ollama"),
     onlyUserOf("commander", "cli"),
     {
-      name: "no-cycles",
+      name: "only-the-cli-asks-questions",
       severity: "error",
-      from: {},
-      to: { circular: true, viaOnly: { dependencyTypesNot: ["dynamic-import"] } },
+      from: { pathNot: "^src/cli/" },
+      to: { path: "^(node:)?(readline|tty)" },
     },
+    { name: "no-cycles", severity: "error", from: {}, to: { circular: true } },
     { name: "resolvable", severity: "error", from: {}, to: { couldNotResolve: true } },
   ],
   options: {
     doNotFollow: { path: "node_modules" },
     tsConfig: { fileName: "tsconfig.json" },
+    tsPreCompilationDeps: true,
     enhancedResolveOptions: { exportsFields: ["exports"], conditionNames: ["import", "node", "default"] },
   },
 };

@@ -25,13 +25,13 @@ const onDemand = await buildWrapper();
 await build({
   ...shared,
   entryPoints: {
-    "cursor-agent-logged": "src/cli/bin/cursor-agent-logged.ts",
-    "cursor-auto": "src/cli/bin/cursor-auto.ts",
-    "cursor-auto-plan": "src/cli/bin/cursor-auto-plan.ts",
+    "cursor-agent-logged": "src/bin/cursor-agent-logged.ts",
+    "cursor-auto": "src/bin/cursor-auto.ts",
+    "cursor-auto-plan": "src/bin/cursor-auto-plan.ts",
     index: "src/library/index.ts",
-    background: "src/cli/bin/background.ts",
-    "sdk-worker": "src/cli/bin/sdk-worker.ts",
-    precompile: "src/cli/bin/precompile.ts",
+    background: "src/bin/background.ts",
+    "sdk-worker": "src/bin/sdk-worker.ts",
+    precompile: "src/bin/precompile.ts",
     ...onDemand,
   },
   format: "esm",
@@ -44,7 +44,7 @@ await build({
 });
 await build({
   ...shared,
-  entryPoints: ["src/cli/bin/traffic-preload.ts"],
+  entryPoints: ["src/bin/traffic-preload.ts"],
   format: "cjs",
   // The agent's commands inherit it, and any Node that they run must at least parse it.
   target: "node12",
@@ -76,7 +76,7 @@ async function buildWrapper() {
   };
   await build({
     ...commonJs,
-    entryPoints: ["src/cli/bin/cursor-auto-router.ts"],
+    entryPoints: ["src/bin/cursor-auto-router.ts"],
     outfile: join(dist, "cursor-auto-router.cjs"),
   });
   const { outputFiles } = await build({

@@ -69,3 +69,12 @@ async function provesToBeCursors(program: Program, env: Environment): Promise<bo
     /cursor agent/i.test(await ask("--help"))
   );
 }
+
+/** As a shell exits for a missing program. */
+export const NOT_FOUND = 127;
+
+export async function requireAgent(config: Config): Promise<Program> {
+  const agent = await agentOf(config);
+  if (agent) return agent;
+  throw Object.assign(new Error(missingAgent(config.options.agent_bin)), { exitStatus: NOT_FOUND });
+}

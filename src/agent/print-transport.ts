@@ -3,9 +3,10 @@ import { onAbort } from "../system/abort.ts";
 import { readLines } from "../system/lines.ts";
 import { startTree } from "../system/process-tree.ts";
 import type { Program } from "../system/program.ts";
+import { oneLine } from "../system/terminal-text.ts";
 import { diagnose } from "./failure.ts";
 import { agentEnvironment } from "./find-agent.ts";
-import { readStderr, STDERR_KEPT } from "./stderr.ts";
+import { readStderr } from "./stderr.ts";
 import { MAX_STREAM_LINE, StreamReader } from "./stream.ts";
 import type { Access, AgentOutcome, AgentRequest, Transport } from "./transport.ts";
 
@@ -79,9 +80,9 @@ async function runInPrintMode(agent: Program, request: AgentRequest): Promise<Ag
     const { result, answer, error } = stream;
     if (result && !result.isError) return { answer, usage: result.usage, exitCode: 0 };
     const fallback = result
-      ? "the agent reported an error"
+      ? `the agent reported an error${result.error || !answer ? "" : ` (${oneLine(answer, 300)})`}`
       : `the agent ended with no result (${exit.description})`;
-    const failure = diagnose([stderr, error, result?.text.slice(-STDERR_KEPT)].join("\n"), fallback);
+    const failure = diagnose([stderr, error, result?.error].join("\n"), fallback);
     // A background shell keeps the agent from sending its result: https://github.com/multica-ai/multica/issues/7833
     const finished = finishedWhenStopped ?? (exit.code === 0 && stream.seemsFinished);
     const seemsFinished = finished && failure.kind === "agent";

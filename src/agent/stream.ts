@@ -2,13 +2,15 @@ import type { Usage } from "../models/cost.ts";
 import { isObject, type JsonObject, parseObject } from "../system/json.ts";
 import type { Line } from "../system/lines.ts";
 import { MEBIBYTE } from "../system/text-file.ts";
+import { CURSOR_ERROR } from "./failure.ts";
 import type { AgentEvent } from "./transport.ts";
 
 export const MAX_STREAM_LINE = 8 * MEBIBYTE;
 
 export interface StreamResult {
   isError: boolean;
-  text: string;
+  /** The part of an error result that is Cursor's own. The rest is what the model said. */
+  error?: string;
   usage?: Usage;
 }
 
@@ -67,9 +69,12 @@ export class StreamReader {
         return { type: "diagnostic", text: this.error };
       case "result": {
         const isError = event.is_error === true || textOf(event.subtype).startsWith("error");
-        this.result = { isError, text: textOf(event.result), usage: usageOf(event.usage) };
-        if (this.answer || !this.result.text) return PULSE;
-        this.answer = this.result.text;
+        const text = textOf(event.result);
+        const unsaid = (this.answer ? (text.split(this.answer).at(-1) ?? "") : text).trim();
+        const error = isError && CURSOR_ERROR.test(unsaid) ? unsaid.slice(0, 4000) : undefined;
+        this.result = { isError, error, usage: usageOf(event.usage) };
+        if (this.answer || !text) return PULSE;
+        this.answer = text;
         return { type: "text", text: this.answer };
       }
       default:

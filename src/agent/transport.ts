@@ -1,6 +1,7 @@
 import type { Usage } from "../models/cost.ts";
 import type { Environment } from "../system/program.ts";
-import type { AgentFailure } from "./failure.ts";
+import { oneLine } from "../system/terminal-text.ts";
+import type { Failure } from "./failure.ts";
 
 /** `guarded` leaves commands to the user's own permission rules; `full` is CAP_YOLO. */
 export type Access = "read-only" | "guarded" | "full";
@@ -51,7 +52,7 @@ export interface AgentRequest {
 
 export interface AgentOutcome {
   /** Absent on success. */
-  failure?: AgentFailure;
+  failure?: Failure;
   /** The failure is only that no result came: the agent had done work and closed with a message. */
   seemsFinished?: boolean;
   /** The last complete message. */
@@ -69,4 +70,12 @@ export interface Transport {
   /** Its agents work elsewhere, so the run must build on this commit and not on the user's files. */
   pushedBase?: string;
   run(request: AgentRequest): Promise<AgentOutcome>;
+}
+
+/** An agent's event as it stands in logs and plain output. */
+export function activityText(event: AgentEvent): string | undefined {
+  if (event.type === "text" || event.type === "diagnostic") return event.text.trimEnd();
+  if (event.type === "tool-started") return `> ${oneLine(event.action)}`;
+  if (event.type === "tool-ended" && event.rejected) return `! rejected: ${oneLine(event.action)}`;
+  return undefined;
 }

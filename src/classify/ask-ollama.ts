@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { Bucket } from "../models/ladder.ts";
 import { type Endpoint, isListening } from "../ollama/endpoint.ts";
 import { shortDigest } from "../system/digest.ts";
-import { clearMarker, markedWithin, setMarker, takeTurn } from "../system/marker.ts";
+import { clearMarker, markedWithin, setMarker, tryThrottle } from "../system/marker.ts";
 import type { Warn } from "../system/problem.ts";
 import { DAY_MS, MINUTE_MS, stopwatch } from "../system/time.ts";
 import type { Classification } from "./classification.ts";
@@ -30,7 +30,7 @@ export async function askOllama(stage: OllamaStage, prompt: string): Promise<Cla
   const marker = (name: string): string =>
     join(stage.cacheFolder, "ollama", `${name}-${shortDigest(endpoint.url + endpoint.model)}`);
   const warmUp = (): void => {
-    if (takeTurn(marker("warming"), MINUTE_MS)) stage.startWarmUp();
+    if (tryThrottle(marker("warming"), MINUTE_MS)) stage.startWarmUp();
   };
 
   if (!patient) {

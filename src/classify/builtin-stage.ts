@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Tier } from "../models/figures.ts";
 import { shiftEffort } from "../models/labels.ts";
-import { type Bucket, heirOf } from "../models/ladder.ts";
+import { type Bucket, bucketReplacing } from "../models/ladder.ts";
 import { packageRoot } from "../package-root.ts";
 import { type BuiltinClassifier, openClassifier } from "./builtin/classifier.ts";
 import type { Prediction } from "./builtin/decision.ts";
@@ -28,7 +28,7 @@ export function labelByBuiltin(prompt: string, prediction: Prediction, buckets: 
   const { tier } = prediction;
   const kindName = prompt.length > LONG_INPUT_CHARS && tier < 2 ? LONG_INPUT_KIND : prediction.bucket;
   const kind = KINDS[kindName] ?? (KINDS[ORDINARY_KIND] as Kind);
-  const usual = heirOf(buckets, kindName) ?? nearestBucket(kind, tier, buckets);
+  const usual = bucketReplacing(buckets, kindName) ?? nearestBucket(kind, tier, buckets);
   const bucket = claimant(prompt, tier, usual, buckets) ?? usual;
   return {
     labels: {
@@ -62,7 +62,7 @@ function nearestBucket(kind: Kind, tier: Tier, buckets: Bucket[]): Bucket {
 
 function claimant(prompt: string, tier: Tier, usual: Bucket, buckets: Bucket[]): Bucket | undefined {
   const added = buckets
-    .filter((bucket) => !bucket.like || heirOf(buckets, bucket.like) !== bucket)
+    .filter((bucket) => !bucket.like || bucketReplacing(buckets, bucket.like) !== bucket)
     // A likeness in words is no reason to give a hard prompt to a bucket for easy ones.
     .filter((bucket) => tier - usualTier(bucket) < 2);
   if (added.length === 0) return undefined;

@@ -1,7 +1,8 @@
 import { runInThisContext } from "node:vm";
-import type { Pattern } from "../config/python-pattern.ts";
 import type { Labels } from "../models/labels.ts";
 import { errorCode } from "../system/problem.ts";
+import { MAX_OPENING_CHARS } from "./pattern-openings.ts";
+import type { Pattern } from "./python-pattern.ts";
 
 export interface Rule {
   id: string;
@@ -13,7 +14,6 @@ export interface Rule {
 }
 
 const MAX_PROMPT_CHARS = 10_000;
-export const MAX_OPENING_CHARS = 12;
 const TIME_LIMIT_MS = 250;
 
 /** The first rule that matches. One that runs out of time is reported, and ends the search. */

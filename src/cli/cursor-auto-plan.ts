@@ -1,9 +1,9 @@
 import { Command, Option } from "commander";
+import { VERSION } from "../app/version.ts";
 import type { OptionKey } from "../config/options.ts";
 import { PLAN_OPTIONS } from "../config/plan-options.ts";
 import { addSettings, ROUTING_SETTINGS, withExamples } from "./command-line.ts";
 import { NAME, plan } from "./plan/command.ts";
-import { VERSION } from "./version.ts";
 
 export function planProgram(args: string[] = []): Command {
   const program = new Command(NAME)

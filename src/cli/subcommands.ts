@@ -1,9 +1,13 @@
 import { Argument, type Command, Option } from "commander";
+import type { AppContext } from "../config/context.ts";
 import { EFFORTS } from "../models/labels.ts";
+import type { Warn } from "../system/problem.ts";
 import { ROUTING_SETTINGS, type SettingName, settingFlags } from "./command-line.ts";
 import { completionScript, SHELLS } from "./completion.ts";
 import { planProgram } from "./cursor-auto-plan.ts";
 import { print } from "./output.ts";
+import { openContext, say } from "./session.ts";
+import { isTerminal } from "./stdin.ts";
 
 export interface Subcommand {
   usage: string;
@@ -16,6 +20,10 @@ export interface Subcommand {
   action: Parameters<Command["action"]>[0];
 }
 
+/** The MCP server is a front end of its own, which the program's entry point hands in. */
+export type ServeMcp = (openContext: () => Promise<AppContext>, warn: Warn) => Promise<void>;
+
+const MCP = "cursor-auto mcp";
 const JSON_OPTION = new Option("--json", "print the result as JSON");
 
 const FULL_SETTINGS: SettingName[] = [
@@ -27,7 +35,7 @@ const FULL_SETTINGS: SettingName[] = [
 ];
 
 /** In the order of `--help`. Each one's code loads only when it runs. */
-export const SUBCOMMANDS: Subcommand[] = [
+export const subcommands = (serveMcp?: ServeMcp): Subcommand[] => [
   {
     usage: "route [prompt...]",
     about: "print the model for a prompt",
@@ -114,7 +122,14 @@ export const SUBCOMMANDS: Subcommand[] = [
     about: "serve route, plan and run_status to an MCP client, on stdio",
     examples: ["cursor-auto mcp"],
     settings: FULL_SETTINGS,
-    action: async (_, command) => (await import("./commands/mcp.ts")).mcp(settingFlags(command)),
+    action(_, command) {
+      if (isTerminal(0))
+        say(MCP, "waiting for an MCP client on stdin; name this command in .cursor/mcp.json");
+      return serveMcp?.(
+        () => openContext(settingFlags(command), MCP),
+        (message) => say(MCP, message),
+      );
+    },
   },
   {
     usage: "traffic [log]",

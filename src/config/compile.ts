@@ -1,15 +1,31 @@
+import type { Rule } from "../classify/fastpath.ts";
 import { type Catalogue, parseCatalogue } from "../models/catalogue.ts";
 import type { Figures } from "../models/figures.ts";
 import type { Ladders } from "../models/ladder.ts";
+import type { UserLimits } from "../models/market.ts";
 import { collecting, InputError, type Problem } from "../system/problem.ts";
-import type { Compiled } from "./compiled.ts";
 import { SourceDocument } from "./document.ts";
 import { readFigures } from "./figures-file.ts";
 import { limitFigures, limitModels } from "./limits.ts";
 import { readLadders } from "./models-file.ts";
+import type { OptionFile } from "./resolve-options.ts";
 import { readRules } from "./rules-file.ts";
 import { readOptionTexts } from "./settings-file.ts";
 import { isPackaged, PACKAGED_PATHS, readSource, type Source, type Sources } from "./sources.ts";
+
+/** The settings as plain JSON, which loads without yaml or zod. */
+export interface Compiled {
+  ladders: Ladders;
+  /** The user's models file could not be used, so `ladders` are the packaged ones. */
+  laddersUnusable: boolean;
+  rules: Rule[];
+  figures: Figures;
+  catalogue: Catalogue;
+  /** Only with a project folder. */
+  userLimits?: UserLimits;
+  optionFiles: OptionFile[];
+  problems: Problem[];
+}
 
 /** Parses and checks the settings. Packaged ones stand in for ladders or figures that are unusable. */
 export function compileSettings(sources: Sources): Compiled {

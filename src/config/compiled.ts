@@ -1,30 +1,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Rule } from "../classify/fastpath.ts";
-import type { Catalogue } from "../models/catalogue.ts";
-import type { Figures } from "../models/figures.ts";
-import type { Ladders } from "../models/ladder.ts";
-import type { UserLimits } from "../models/market.ts";
 import { packageRoot } from "../package-root.ts";
 import { shortDigest } from "../system/digest.ts";
 import { bestEffort, replaceFile } from "../system/private-file.ts";
-import type { Problem } from "../system/problem.ts";
-import type { OptionFile } from "./options.ts";
+import type { Compiled } from "./compile.ts";
 import { isPackaged, type Source, type Sources } from "./sources.ts";
-
-/** The settings as plain JSON, which loads without yaml or zod. */
-export interface Compiled {
-  ladders: Ladders;
-  /** The user's models file could not be used, so `ladders` are the packaged ones. */
-  laddersUnusable: boolean;
-  rules: Rule[];
-  figures: Figures;
-  catalogue: Catalogue;
-  /** Only with a project folder. */
-  userLimits?: UserLimits;
-  optionFiles: OptionFile[];
-  problems: Problem[];
-}
 
 /** A digest of the source code, set by the build. */
 declare const BUILD_ID: string;

@@ -1,8 +1,10 @@
 import type { Problem } from "../system/problem.ts";
 import { addSecrets, secretsInEnvironment } from "../system/redact.ts";
-import { type Compiled, loadCompiled } from "./compiled.ts";
+import type { Compiled } from "./compile.ts";
+import { loadCompiled } from "./compiled.ts";
 import { type Invocation, type Locations, locate } from "./locations.ts";
-import { type Options, resolveOptions } from "./options.ts";
+import type { Options } from "./options.ts";
+import { resolveOptions } from "./resolve-options.ts";
 import { readSources, type Sources } from "./sources.ts";
 
 /** Flags, variables and files, resolved once. Whatever was faulty has been replaced by its default. */

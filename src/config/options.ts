@@ -1,8 +1,4 @@
-import type { Problem } from "../system/problem.ts";
-import { redact } from "../system/redact.ts";
 import { LEARN_OPTIONS } from "./learn-options.ts";
-import { limitOption, type Origin } from "./limits.ts";
-import type { Invocation } from "./locations.ts";
 import { PLAN_OPTIONS } from "./plan-options.ts";
 import { ROUTE_OPTIONS } from "./route-options.ts";
 import type { Option, ValueKind } from "./values.ts";
@@ -24,59 +20,3 @@ export type Options = { readonly [Key in OptionKey]: ValueOf<(typeof OPTIONS)[Ke
 export type OptionTexts = Partial<Record<OptionKey, string>>;
 
 export const OPTION_LIST = Object.entries(OPTIONS) as [OptionKey, Option<unknown>][];
-
-export interface OptionFile {
-  file: string;
-  texts: OptionTexts;
-  fromProject: boolean;
-}
-
-/**
- * Takes each of the user's options from the first of flag, variable, what a run has `kept` and file, and then lets
- * a project tighten it. A bad value is a problem and is passed over; one that a project may not ask for is `refused`.
- */
-export function resolveOptions(
-  { env, flags }: Invocation,
-  files: OptionFile[],
-  kept: OptionTexts = {},
-): { options: Options; problems: Problem[]; refused: Problem[] } {
-  const problems: Problem[] = [];
-  const refused: Problem[] = [];
-  const options: Record<string, unknown> = {};
-  const origins: Record<string, Origin | undefined> = {};
-  const read = (option: Option<unknown>, source: string, given: string | undefined): unknown => {
-    if (!given?.trim()) return undefined;
-    const value = option.kind.parse(given.trim());
-    if (value === undefined) problems.push({ source, message: mustBe(option, given) });
-    return value;
-  };
-  for (const [key, option] of OPTION_LIST) {
-    let value = option.flag === undefined ? undefined : read(option, `--${option.flag}`, flags[option.flag]);
-    for (const variable of option.variables) value ??= read(option, variable, env[variable]);
-    value ??= read(option, key, kept[key]);
-    if (value !== undefined) origins[key] = "command";
-    for (const { texts, fromProject } of files) if (!fromProject) value ??= read(option, key, texts[key]);
-    if (value !== undefined) origins[key] ??= "file";
-    options[key] = value ?? option.fallback;
-  }
-  for (const { file, texts } of files.filter(({ fromProject }) => fromProject)) {
-    const user = { ...options } as Options;
-    for (const [key, option] of OPTION_LIST) {
-      const asked = read(option, key, texts[key]);
-      if (asked === undefined) continue;
-      const value = limitOption(key, asked, user, origins[key]);
-      if (value === undefined) {
-        const message = `"${key}: ${texts[key]}" would loosen your limits, so it is ignored; to allow it, set ${option.variables[0]}`;
-        refused.push({ source: file, message });
-        continue;
-      }
-      options[key] = value;
-      origins[key] ??= "file";
-    }
-  }
-  return { options: Object.freeze(options) as Options, problems, refused };
-}
-
-export function mustBe(option: Option<unknown>, given: string): string {
-  return `must be ${option.kind.expected}, not "${redact(given)}"`;
-}

@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { dirname, join, parse } from "node:path";
 import { z } from "zod";
 import { EFFORTS, type Effort } from "../models/labels.ts";
-import { type Bucket, heirOf } from "../models/ladder.ts";
+import { type Bucket, bucketReplacing } from "../models/ladder.ts";
 import { collecting, type Problem } from "../system/problem.ts";
 import { statIfPresent } from "../system/text-file.ts";
 import { SourceDocument } from "./document.ts";
@@ -72,7 +72,7 @@ function readRole(
   const wanted = role.preferred_bucket;
   const preferredBucket =
     wanted &&
-    (heirOf(buckets, wanted)?.name ??
+    (bucketReplacing(buckets, wanted)?.name ??
       (isPackaged(file) ? undefined : requireBucket(document, ["preferred_bucket"], wanted, buckets)));
   return {
     name: role.name ?? parse(file).name,

@@ -1,12 +1,12 @@
 import { z } from "zod";
 import type { Rule } from "../classify/fastpath.ts";
+import { compilePattern } from "../classify/python-pattern.ts";
 import { EFFORTS, LATENCIES } from "../models/labels.ts";
-import { type Bucket, heirOf } from "../models/ladder.ts";
+import { type Bucket, bucketReplacing } from "../models/ladder.ts";
 import { errorMessage } from "../system/problem.ts";
 import type { SourceDocument } from "./document.ts";
 import { choice, fileHeader, optional, requiredText, verbatimText } from "./fields.ts";
 import { requireBucket } from "./models-file.ts";
-import { compilePattern } from "./python-pattern.ts";
 
 export const ruleSchema = z.strictObject({
   id: requiredText,
@@ -34,7 +34,7 @@ export function readRules(document: SourceDocument, buckets: Bucket[], packaged:
       document.report(["rules", index, "id"], `there is already a rule "${id}"; rename this one`);
     ids.add(id);
     const bucket =
-      heirOf(buckets, rule.bucket)?.name ??
+      bucketReplacing(buckets, rule.bucket)?.name ??
       (packaged ? undefined : requireBucket(document, ["rules", index, "bucket"], rule.bucket, buckets));
     try {
       // A YAML block ends in a newline, which no trimmed prompt has.

@@ -2,7 +2,8 @@ import { z } from "zod";
 import type { SourceDocument } from "./document.ts";
 import { fileHeader, listOf, optional, verbatimText } from "./fields.ts";
 import { isUserOnly } from "./limits.ts";
-import { mustBe, OPTION_LIST, type OptionTexts } from "./options.ts";
+import { OPTION_LIST, type OptionTexts } from "./options.ts";
+import { mustBe } from "./resolve-options.ts";
 
 const settingsSchema = z.strictObject({
   ...fileHeader,

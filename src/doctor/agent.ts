@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { diagnose } from "../agent/failure.ts";
+import { describeFailure, diagnose } from "../agent/failure.ts";
 import { agentEnvironment, agentOf, missingAgent } from "../agent/find-agent.ts";
 import type { Config } from "../config/config.ts";
 import { askProgram, type CommandResult } from "../system/command.ts";
@@ -61,5 +61,5 @@ async function checkLogin(
 
 function explain({ timedOut, stderr }: CommandResult, question: string): string {
   const fallback = `\`${question}\` gave no ${timedOut ? `answer in ${TIMEOUT_SEC} s` : "usable answer"}`;
-  return diagnose(stderr ?? "", fallback).message;
+  return describeFailure(diagnose(stderr ?? "", fallback));
 }

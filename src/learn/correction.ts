@@ -1,5 +1,5 @@
 import { EFFORTS, type Labels } from "../models/labels.ts";
-import { heirOf } from "../models/ladder.ts";
+import { bucketReplacing } from "../models/ladder.ts";
 import type { Market } from "../models/market.ts";
 import { pickModel, strengthOf } from "../models/pick.ts";
 
@@ -29,7 +29,7 @@ function nearestLabels(
   const inOrder = <T>(rising: readonly T[]): readonly T[] => (direction > 0 ? rising : rising.toReversed());
   const after = <T>(list: readonly T[], item: T): T[] => list.slice(list.indexOf(item) + 1);
   const efforts = inOrder(EFFORTS);
-  const graded = inOrder(GRADED_BUCKETS.flatMap((name) => heirOf(buckets, name)?.name ?? []));
+  const graded = inOrder(GRADED_BUCKETS.flatMap((name) => bucketReplacing(buckets, name)?.name ?? []));
   const within = (names: string[]): Labels[] =>
     names.flatMap((bucket) => efforts.map((effort) => ({ bucket, latency: "normal" as const, effort })));
   const choices = [

@@ -1,8 +1,8 @@
+import { type AppContext, openMarket } from "../config/context.ts";
 import type { Effort, Labels } from "../models/labels.ts";
 import { findBucket, unknownBucket } from "../models/ladder.ts";
 import type { Market } from "../models/market.ts";
 import { pickModel } from "../models/pick.ts";
-import { openMarket, type Router } from "../route/router.ts";
 import { InputError } from "../system/problem.ts";
 import { stepFrom } from "./correction.ts";
 import { certainVerdict, type JudgedRoute, logVerdict, type Verdict } from "./judge-log.ts";
@@ -22,9 +22,9 @@ export interface Feedback {
 }
 
 /** Logs the user's opinion of the last route. */
-export function giveFeedback(router: Router, opinion: Opinion): Feedback {
-  const { routeLog } = router.config.paths;
-  const market = openMarket(router);
+export function giveFeedback(app: AppContext, opinion: Opinion): Feedback {
+  const { routeLog } = app.config.paths;
+  const market = openMarket(app);
   const route = lastRoute(routeLog, market.ladders);
   if (!route)
     throw new InputError({ source: routeLog, message: "holds no route to judge; route a prompt first" });
@@ -34,7 +34,7 @@ export function giveFeedback(router: Router, opinion: Opinion): Feedback {
     throw new Error(message);
   };
   // Writing the line is this command's whole job, so a log that refuses it is a failure.
-  logVerdict({ ...router, warn: fail }, route, { by: "user", verdict: certainVerdict(verdict, better, "") });
+  logVerdict({ ...app, warn: fail }, route, { by: "user", verdict: certainVerdict(verdict, better, "") });
   return { route, verdict, better: better && { ...better, model: pickModel(market, better).model } };
 }
 

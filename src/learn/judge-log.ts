@@ -1,6 +1,6 @@
 import type { PromptTrace } from "../classify/signature.ts";
+import type { AppContext } from "../config/context.ts";
 import type { Effort, Labels } from "../models/labels.ts";
-import type { Router } from "../route/router.ts";
 import { appendLog } from "../system/log-file.ts";
 
 export const VERDICTS = ["ok", "over", "under", "wrong_bucket"] as const;
@@ -47,7 +47,7 @@ export function certainVerdict(
 }
 
 /** The original tool's fields keep their meaning. */
-export function logVerdict({ config, warn }: Router, route: JudgedRoute, ruling: Ruling): void {
+export function logVerdict({ config, warn }: AppContext, route: JudgedRoute, ruling: Ruling): void {
   const { bucket, effort, latency } = route.labels;
   const record = {
     judge_model: ruling.judgeModel ?? null,

@@ -1,10 +1,10 @@
 import { z } from "zod";
+import type { AppContext } from "../config/context.ts";
 import { judgeEndpoint } from "../config/endpoints.ts";
 import { EFFORTS } from "../models/labels.ts";
 import { type Bucket, findBucket } from "../models/ladder.ts";
 import { describeBadAnswer, objectInAnswer } from "../ollama/answer.ts";
 import { generate } from "../ollama/client.ts";
-import type { Router } from "../route/router.ts";
 import { redactedHead } from "../system/redact.ts";
 import { oneLine } from "../system/terminal-text.ts";
 import { stopwatch } from "../system/time.ts";
@@ -21,15 +21,15 @@ const answerSchema = z.object({
 });
 
 /** Asks for a verdict and logs it. Nobody watches this process, so a failure is logged too. */
-export async function judge(router: Router, judged: JudgeCase): Promise<void> {
-  const { options, settings } = router.config;
+export async function judge(app: AppContext, judged: JudgeCase): Promise<void> {
+  const { options, settings } = app.config;
   const { buckets } = settings.ladders;
   const endpoint = judgeEndpoint(options);
   const elapsed = stopwatch();
   const reply = await generate(endpoint, judgeQuestion(buckets, judged));
   const verdict = reply.ok ? verdictIn(reply.value, buckets) : null;
   const fault = reply.ok ? describeBadAnswer(endpoint.model, reply.value) : reply.message;
-  logVerdict(router, judged, {
+  logVerdict(app, judged, {
     by: "judge",
     verdict,
     judgeModel: endpoint.model,

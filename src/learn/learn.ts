@@ -1,5 +1,5 @@
 import { readMemory } from "../classify/memory.ts";
-import type { Router } from "../route/router.ts";
+import type { AppContext } from "../config/context.ts";
 import type { JsonObject } from "../system/json.ts";
 import { withLock } from "../system/lock.ts";
 import { logArchives } from "../system/log-file.ts";
@@ -25,7 +25,7 @@ export interface Lesson {
 }
 
 /** Brings memory.json into line with the judge log. A file that cannot be read is refused, not replaced. */
-export async function learnFromLog({ config, warn }: Router): Promise<Lesson> {
+export async function learnFromLog({ config, warn }: AppContext): Promise<Lesson> {
   const { judgeLog, memory: file } = config.paths;
   const { buckets } = config.settings.ladders;
   const minAgree = config.options.memory_min_agree;

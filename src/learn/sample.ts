@@ -1,8 +1,8 @@
 import { sampleText } from "../classify/builtin/sample.ts";
 import { traceOf } from "../classify/signature.ts";
-import type { Route } from "../route/route.ts";
-import type { Router } from "../route/router.ts";
+import type { AppContext } from "../config/context.ts";
 import { redact, redactedHead } from "../system/redact.ts";
+import type { Route } from "../turn/decide.ts";
 import type { JudgedRoute } from "./judge-log.ts";
 
 const PROMPT_CHARS = 2000;
@@ -24,11 +24,11 @@ export interface JudgeCase extends JudgedRoute {
 type Decision = Pick<Route, "model" | "labels" | "reason"> & Partial<Pick<Route, "source" | "match">>;
 
 /** Hands a share of the routes to the judge, in the background. Call it once the agent has ended. */
-export function sampleForJudge(router: Router, prompt: string, route: Decision, ending?: RunEnding): void {
-  const share = router.config.options.judge_sample;
+export function sampleForJudge(app: AppContext, prompt: string, route: Decision, ending?: RunEnding): void {
+  const share = app.config.options.judge_sample;
   // Neither a fallback nor a resumed chat's model was chosen for this prompt.
   if (share === 0 || route.source === "default" || route.source === "pinned") return;
-  if (Math.random() < share) router.startJob({ name: "judge", case: caseOf(prompt, route, ending) });
+  if (Math.random() < share) app.startJob({ name: "judge", case: caseOf(prompt, route, ending) });
 }
 
 export function caseOf(prompt: string, route: Decision, ending?: RunEnding): JudgeCase {

@@ -1,4 +1,20 @@
-import { planJson, routeOnce, runOnce } from "./calls.ts";
+import { resolve } from "node:path";
+import { activityText } from "../agent/transport.ts";
+import { loadContext } from "../app/context.ts";
+import { chooseAuthor, planFromSource } from "../app/planning.ts";
+import { openNewRun, prepare } from "../app/prepare-run.ts";
+import { routeAndRecord } from "../app/route.ts";
+import type { AppContext } from "../config/context.ts";
+import { PATH_FLAGS } from "../config/locations.ts";
+import { OPTION_LIST } from "../config/options.ts";
+import { onOff } from "../config/values.ts";
+import { planRequest } from "../plan/planner.ts";
+import { executeRun } from "../run/run.ts";
+import type { Observer } from "../run/run-context.ts";
+import { runResult } from "../run/run-result.ts";
+import { InputError } from "../system/problem.ts";
+import { suggest } from "../system/suggest.ts";
+import { routeJson } from "../turn/decide.ts";
 
 // These types are the public promise, so they are spelled out here and not borrowed from the code behind them.
 
@@ -80,17 +96,52 @@ export interface RunResult {
   }[];
 }
 
+const NEVER = new AbortController().signal;
+
 /** The model for a prompt, as `cursor-auto route --json` gives it. */
-export function route(prompt: string, options: Options = {}): Promise<Route> {
-  return routeOnce(prompt, options);
+export async function route(prompt: string, options: Options = {}): Promise<Route> {
+  return routeJson(await routeAndRecord(await contextFor(options), prompt));
 }
 
 /** A request split into routed tasks, as `cursor-auto-plan --json` gives it. */
-export function plan(request: string, options: Options = {}): Promise<Plan> {
-  return planJson(request, options);
+export async function plan(request: string, options: Options = {}): Promise<Plan> {
+  if (!request.trim()) throw new InputError("there is no request to plan; give one");
+  const app = await contextFor(options);
+  return (await planRequest(app, await chooseAuthor(app, request, [], NEVER), request)).plan;
 }
 
 /** Runs a plan. Failed work is a result; bad input rejects with an error named `InputError`. */
-export function run(plan: PlanInput, options: RunOptions = {}): Promise<RunResult> {
-  return runOnce(plan, options);
+export async function run(input: PlanInput, options: RunOptions = {}): Promise<RunResult> {
+  const app = await contextFor(options);
+  const source = { file: "the plan", text: JSON.stringify(input, null, 2) };
+  const resolved = await planFromSource(app, source, { approvalName: "PLAN" });
+  for (const warning of resolved.warnings) app.warn(warning);
+  const prepared = await prepare(app, resolved, []);
+  const { folder, settings } = openNewRun(prepared, []);
+  const observer: Observer = {
+    event() {},
+    activity(task, event) {
+      const text = activityText(event);
+      if (text !== undefined) options.onOutput?.(task, text);
+      return undefined;
+    },
+  };
+  const request = { ...prepared, folder, observer, signal: options.signal ?? NEVER };
+  return runResult(folder.id, await executeRun(request, settings), resolved.tasks);
+}
+
+async function contextFor({
+  cwd = ".",
+  env = process.env,
+  flags = {},
+  onWarning = () => {},
+}: Options): Promise<AppContext> {
+  const known = [...OPTION_LIST.flatMap(([, { flag }]) => flag ?? []), ...Object.keys(PATH_FLAGS)];
+  const texts = Object.entries(flags).flatMap(([flag, value]) => {
+    if (!known.includes(flag)) throw new InputError(`there is no flag "${flag}"; ${suggest(flag, known)}`);
+    if (value === undefined) return [];
+    if (!flag.startsWith("no-")) return [[flag, String(value)]];
+    return onOff.parse(String(value)) === false ? [] : [[flag, "false"]];
+  });
+  return loadContext({ cwd: resolve(cwd), env, flags: Object.fromEntries(texts) }, onWarning);
 }

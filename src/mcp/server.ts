@@ -1,19 +1,22 @@
 import { type CallToolResult, McpServer } from "@modelcontextprotocol/server";
+import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { z } from "zod";
+import { routeAndRecord } from "../app/route.ts";
+import { VERSION } from "../app/version.ts";
+import type { AppContext } from "../config/context.ts";
 import { ollamaAuthor } from "../plan/authors.ts";
 import { planRequest } from "../plan/planner.ts";
-import { routeJson, routePrompt } from "../route/route.ts";
-import { logRoute } from "../route/route-log.ts";
-import type { Router } from "../route/router.ts";
 import { RunFolder } from "../run/run-folder.ts";
-import { inspectRun } from "../run/run-history.ts";
+import { inspectRun } from "../run/run-result.ts";
+import type { Warn } from "../system/problem.ts";
+import { routeJson } from "../turn/decide.ts";
 import { planResult, routeResult, runStatusResult } from "./results.ts";
 
 export interface Host {
-  version: string;
   cwd: string;
+  warn: Warn;
   /** Called for each request, so that an edit to the settings acts at once. */
-  openRouter(): Promise<Router>;
+  openContext(): Promise<AppContext>;
 }
 
 /** The tools add to our own logs and caches, and change nothing else. */
@@ -22,9 +25,14 @@ const annotations = { readOnlyHint: true, openWorldHint: false };
 const promptInput = (about: string) =>
   z.strictObject({ prompt: z.string().regex(/\S/, "is blank; give the text").describe(about) });
 
+/** Serves until stdin ends. */
+export function serveMcp(host: Host): void {
+  serveStdio(() => mcpServer(host), { onerror: (error) => host.warn(error.message.slice(0, 300)) });
+}
+
 /** The SDK turns bad arguments, and whatever a tool throws, into a tool error. */
-export function mcpServer({ version, cwd, openRouter }: Host): McpServer {
-  const server = new McpServer({ name: "cursor-auto", version });
+function mcpServer({ cwd, openContext }: Host): McpServer {
+  const server = new McpServer({ name: "cursor-auto", version: VERSION });
 
   server.registerTool(
     "route",
@@ -34,12 +42,7 @@ export function mcpServer({ version, cwd, openRouter }: Host): McpServer {
       outputSchema: routeResult,
       annotations,
     },
-    async ({ prompt }) => {
-      const router = await openRouter();
-      const route = await routePrompt(router, prompt);
-      logRoute(router, prompt, route);
-      return resultOf(routeJson(route));
-    },
+    async ({ prompt }) => resultOf(routeJson(await routeAndRecord(await openContext(), prompt))),
   );
 
   server.registerTool(
@@ -51,9 +54,9 @@ export function mcpServer({ version, cwd, openRouter }: Host): McpServer {
       annotations,
     },
     async ({ prompt }) => {
-      const router = await openRouter();
+      const app = await openContext();
       // Never the agent, whatever `planner` says: the caller is an agent already, and expects no bill.
-      return resultOf((await planRequest(router, ollamaAuthor(router), prompt)).plan);
+      return resultOf((await planRequest(app, ollamaAuthor(app), prompt)).plan);
     },
   );
 

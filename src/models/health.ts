@@ -7,12 +7,14 @@ export interface Block {
   reason: string;
   /** Without it, the block holds until it is removed. */
   until?: number;
+  /** Cursor refused in words that we do not know. */
+  unexplained?: true;
 }
 
 /** What holds now: blocks that have run out are left out. */
 export interface Health {
   blocked: Map<string, Block>;
-  /** By `pool:NAME`, `vendor:NAME` or `all`. */
+  /** By `pool:NAME`, `vendor:NAME`, `family:NAME` or `all`. */
   groups: Map<string, Block>;
   /** How often each model has failed of late. */
   failures: Map<string, number>;
@@ -25,7 +27,7 @@ export const FAILURE_MEMORY_MS = 60 * MINUTE_MS;
 export const HEALTHY: Health = { blocked: new Map(), groups: new Map(), failures: new Map() };
 
 const FILE_KEYS = ["version", "blocked", "groups", "failures", "$schema"];
-const BLOCK_KEYS = ["reason", "until", "learned"];
+const BLOCK_KEYS = ["reason", "until", "learned", "unexplained"];
 
 /** Parsed by hand, since zod would double the wrapper's start-up time. */
 export function readHealth(file: string): { health: Health; problems: Problem[] } {
@@ -57,7 +59,11 @@ export function readHealth(file: string): { health: Health; problems: Problem[] 
         );
       }
       if (until !== undefined && until <= Date.now()) continue;
-      blocks.set(name.trim().toLowerCase(), { reason: String(fields.reason ?? "no reason given"), until });
+      blocks.set(name.trim().toLowerCase(), {
+        reason: String(fields.reason ?? "no reason given"),
+        until,
+        unexplained: fields.unexplained === true || undefined,
+      });
     }
     return blocks;
   };

@@ -41,7 +41,7 @@ export function unknownBucket(buckets: Bucket[], name: string): string {
 }
 
 /** The bucket that does the work of a packaged one, under that name or another. */
-export function heirOf(buckets: Bucket[], packagedName: string): Bucket | undefined {
+export function bucketReplacing(buckets: Bucket[], packagedName: string): Bucket | undefined {
   return findBucket(buckets, packagedName) ?? buckets.find(({ like }) => like === packagedName);
 }
 

@@ -1,5 +1,5 @@
 import { type Catalogue, CURSOR_AUTO, isListed, keepsData, meaningsOf } from "./catalogue.ts";
-import { type Figures, figuresOf, plainId } from "./figures.ts";
+import { type Figures, figuresOf, parseModelId, plainId } from "./figures.ts";
 import { type Block, EVERY_NAMED_MODEL, type Health } from "./health.ts";
 import type { Ladders } from "./ladder.ts";
 import type { Profile } from "./scorer.ts";
@@ -15,6 +15,8 @@ export interface Market {
   profile: Profile;
   allow?: RegExp;
   deny?: RegExp;
+  /** Whether the transport can run a model. By default it can run any. */
+  offers?(id: string): boolean;
   /** A budget is set. */
   budgeted?: boolean;
   userLimits?: UserLimits;
@@ -44,6 +46,7 @@ const LONG_CONTEXT = 1_000_000;
 /** Why a model cannot be picked, or undefined when it can. */
 export function obstacle(market: Market, id: string): string | undefined {
   if (!isListed(market.catalogue, id)) return "not in the catalogue";
+  if (!isOffered(market, id)) return "not offered by this transport";
   const block = blockOf(market, id);
   return block ? `blocked: ${block.reason}` : prohibition(market, id);
 }
@@ -72,8 +75,18 @@ export function blockOf(market: Market, id: string): Block | undefined {
   return (
     groups.get(EVERY_NAMED_MODEL) ??
     groups.get(`pool:${poolOf(market, id)}`) ??
-    groups.get(`vendor:${vendor}`)
+    groups.get(`vendor:${vendor}`) ??
+    groups.get(familyGroup(market, id))
   );
+}
+
+export function isOffered({ offers }: Market, id: string): boolean {
+  return offers?.(id) ?? true;
+}
+
+/** The group of a model at every effort and speed. */
+export function familyGroup({ figures }: Market, id: string): string {
+  return `family:${parseModelId(plainId(id), (name) => Object.hasOwn(figures, name)).family}`;
 }
 
 /** Nearly every model is a third party's, so one with no figures is taken to be. */

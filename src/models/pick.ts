@@ -15,7 +15,7 @@ import {
 } from "./market.ts";
 import { type Candidate, pickByPlace, REACH, scoreLadder, targetStrength } from "./scorer.ts";
 
-export interface Pick {
+export interface Choice {
   model: string;
   /** The rungs that could have been picked, best first. */
   candidates: Candidate[];
@@ -23,7 +23,7 @@ export interface Pick {
   note?: string;
 }
 
-export function pickModel(market: Market, labels: Labels, needs: Needs = NO_NEEDS): Pick {
+export function pickModel(market: Market, labels: Labels, needs: Needs = NO_NEEDS): Choice {
   const free = pickAmong(market, labels, () => true) ?? lastResort(market);
   if (meetsNeeds(market, free.model, needs)) return free;
   // Size and pictures narrow the choice, but never to a lower tier.
@@ -64,7 +64,7 @@ export function pickAmong(
   market: Market,
   labels: Labels,
   wanted: (id: string, strength: number) => boolean,
-): Pick | undefined {
+): Choice | undefined {
   const accepts = (id: string, strength: number): boolean => !obstacle(market, id) && wanted(id, strength);
   const rungs = rungsOf(market, labels);
   const open = rungs.filter(({ id, strength }) => accepts(id, strength)).map(({ id }) => id);
@@ -99,9 +99,9 @@ function nearestInStrength(
 }
 
 /** `auto` may be any model, so a project must not be able to get past the user's limits by leaving nothing else. */
-function lastResort(market: Market): Pick {
+function lastResort(market: Market): Choice {
   const { ladders, deny, userLimits } = market;
-  const pick = (model: string): Pick => ({
+  const pick = (model: string): Choice => ({
     model,
     candidates: [],
     note: "no model of known strength is usable",

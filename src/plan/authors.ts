@@ -1,13 +1,16 @@
+import { describeFailure } from "../agent/failure.ts";
 import type { Transport } from "../agent/transport.ts";
+import type { AppContext } from "../config/context.ts";
 import { plannerEndpoint } from "../config/endpoints.ts";
 import { generate } from "../ollama/client.ts";
-import { routePrompt } from "../route/route.ts";
-import type { Router } from "../route/router.ts";
-import { timerDelay } from "../system/time.ts";
+import { callAgent } from "../turn/call-agent.ts";
+import { routePrompt } from "../turn/decide.ts";
+import { UNATTENDED } from "../turn/policy.ts";
+import { describeRefusal, realEffects, runTurn } from "../turn/turn.ts";
 import { clipForOllama } from "./plan-question.ts";
 import type { Author } from "./planner.ts";
 
-export function ollamaAuthor({ config }: Router): Author {
+export function ollamaAuthor({ config }: AppContext): Author {
   const endpoint = plannerEndpoint(config.options);
   return {
     name: endpoint.model,
@@ -21,36 +24,48 @@ export function ollamaAuthor({ config }: Router): Author {
   };
 }
 
-/** cursor-agent, read-only, on the model that the request itself would get. */
+/** cursor-agent, in a read-only turn on the model that the request itself would get. */
 export function agentAuthor(
-  router: Router,
+  app: AppContext,
   transport: Transport,
   request: string,
   args: string[],
-  interrupt: AbortSignal,
+  signal: AbortSignal,
 ): Author {
-  const { invocation, options } = router.config;
+  const { invocation, options } = app.config;
   return {
     name: "cursor-agent",
     clip: (whole) => whole,
     async ask({ system, prompt }) {
-      const { answer, failure } = await transport.run({
+      const { labels, needs, model: routed } = await routePrompt(app, request);
+      const call = {
         prompt: `${system}\nRead the project as far as you need to.\n\n${prompt}`,
         name: "planner",
         attempt: 1,
         forbids: () => true,
-        model: (await routePrompt(router, request)).model,
         cwd: invocation.cwd,
         env: invocation.env,
         access: "read-only",
         args,
-        signal: AbortSignal.any([interrupt, AbortSignal.timeout(timerDelay(options.task_timeout_sec))]),
+        signal,
         emit: () => undefined,
-      });
-      interrupt.throwIfAborted();
-      return failure
-        ? { fault: failure.message, worthRetrying: failure.kind === "transient" }
-        : { text: answer };
+      } as const;
+      const { status, attempt, failure } = await runTurn(
+        {
+          labels,
+          needs,
+          routed,
+          limits: UNATTENDED,
+          log: { origin: "planner" },
+          signal,
+          attempt: (model) => callAgent(transport, { ...call, model }, options),
+          onRefusal: (refusal) => app.warn(describeRefusal(refusal)),
+        },
+        realEffects(app),
+      );
+      signal.throwIfAborted();
+      if (status === "ok") return { text: attempt?.answer ?? "" };
+      return { fault: failure ? describeFailure(failure) : "no model is usable", worthRetrying: false };
     },
   };
 }

@@ -1,8 +1,8 @@
 import { join } from "node:path";
+import type { AppContext } from "../config/context.ts";
 import { readRoles } from "../config/roles.ts";
 import { objectInAnswer } from "../ollama/answer.ts";
 import type { Question } from "../ollama/client.ts";
-import type { Router } from "../route/router.ts";
 import { sha256 } from "../system/digest.ts";
 import { FileCache } from "../system/file-cache.ts";
 import { appendLog } from "../system/log-file.ts";
@@ -33,7 +33,7 @@ export interface Planning {
 
 const MAX_CACHED_PLANS = 200;
 
-export function vocabularyOf({ config, warn }: Router): Vocabulary {
+export function vocabularyOf({ config, warn }: AppContext): Vocabulary {
   const { buckets } = config.settings.ladders;
   const { roles, problems } = readRoles(config.paths, buckets);
   warnOfProblems(problems, warn);
@@ -49,10 +49,10 @@ export function vocabularyOf({ config, warn }: Router): Vocabulary {
 }
 
 /** Always gives a plan: if the author fails, the whole request is one routed task. */
-export async function planRequest(router: Router, author: Author, request: string): Promise<Planning> {
+export async function planRequest(app: AppContext, author: Author, request: string): Promise<Planning> {
   const elapsed = stopwatch();
-  const { paths, options, invocation } = router.config;
-  const vocabulary = vocabularyOf(router);
+  const { paths, options, invocation } = app.config;
+  const vocabulary = vocabularyOf(app);
   const question = planQuestion(
     vocabulary,
     await outlineProject(invocation.cwd, invocation.env),
@@ -73,7 +73,7 @@ export async function planRequest(router: Router, author: Author, request: strin
   };
 
   const { draft, origin } = await obtainDraft();
-  const plan = await resolvePlan(router, { ...draft, request }, vocabulary.roles);
+  const plan = await resolvePlan(app, { ...draft, request }, vocabulary.roles);
   const durationMs = elapsed();
   if (origin !== "fallback") problems.push(...draft.warnings);
   const record = {
@@ -86,7 +86,7 @@ export async function planRequest(router: Router, author: Author, request: strin
     dur_ms: durationMs,
     cache: origin === "cache" ? "hit" : "miss",
   };
-  appendLog(paths.planLog, record, router.warn);
+  appendLog(paths.planLog, record, app.warn);
   return { plan, origin, problems, durationMs };
 }
 

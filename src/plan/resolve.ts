@@ -1,12 +1,11 @@
 import pLimit from "p-limit";
 import { classify } from "../classify/classify.ts";
+import { type AppContext, openMarket } from "../config/context.ts";
 import type { Role } from "../config/roles.ts";
 import type { Labels } from "../models/labels.ts";
 import type { Market } from "../models/market.ts";
 import { pickModel } from "../models/pick.ts";
-import { needsOf } from "../route/needs.ts";
-import { reasonFor } from "../route/route.ts";
-import { openMarket, type Router, stagesOf } from "../route/router.ts";
+import { needsOf, reasonFor, stagesOf } from "../turn/decide.ts";
 import { findRole } from "./check-draft.ts";
 import { waves } from "./graph.ts";
 import { mayOverlap, pathSet } from "./paths.ts";
@@ -14,13 +13,13 @@ import type { Draft, DraftTask, Plan, Task } from "./plan.ts";
 import { type Footprint, fileWarnings, modelWarnings } from "./warnings.ts";
 
 /** Gives each task its labels and today's model, and works out the waves. */
-export async function resolvePlan(router: Router, draft: Draft, roles: Role[]): Promise<Plan> {
-  const market = openMarket(router);
+export async function resolvePlan(app: AppContext, draft: Draft, roles: Role[]): Promise<Plan> {
+  const market = openMarket(app);
   // Ollama serves one request at a time, and a deadline should not run out in its queue.
   const tasks = await pLimit(1).map(draft.tasks, (task) =>
-    resolveTask(router, market, task, findRole(roles, task.role)),
+    resolveTask(app, market, task, findRole(roles, task.role)),
   );
-  const { cwd } = router.config.invocation;
+  const { cwd } = app.config.invocation;
   const footprints = footprintsOf(tasks, roles, cwd);
   const mayClash = (a: Footprint, b: Footprint): boolean => mayOverlap(a.writes, b.writes);
   return {
@@ -48,13 +47,13 @@ function footprintsOf(tasks: Task[], roles: Role[], cwd: string): Footprint[] {
 }
 
 async function resolveTask(
-  router: Router,
+  app: AppContext,
   market: Market,
   draft: DraftTask,
   role: Role | undefined,
 ): Promise<Task> {
   const { id, description, depends_on, reads, writes, forbidden_files } = draft;
-  const stages = stagesOf(router);
+  const stages = stagesOf(app);
   const classified = draft.bucket
     ? undefined
     : await classify(draft.pin ? { ...stages, ollama: undefined } : stages, description.trim());

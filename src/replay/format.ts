@@ -1,7 +1,7 @@
 import { z } from "zod";
+import type { FailureCode, FailureKind } from "../agent/failure.ts";
 import { EFFORTS, LATENCIES } from "../models/labels.ts";
 import { MAX_TASKS } from "../plan/plan.ts";
-import type { FailureKind } from "../schedule/events.ts";
 import { oneLine } from "../system/terminal-text.ts";
 
 // These schemas hold only what a replay uses. All else in a recording is for a person to read, and
@@ -64,7 +64,13 @@ const attemptEnded = z.object({
   type: z.literal("attempt-ended"),
   task: name,
   // The scheduler gives up on a kind that it does not know.
-  failure: z.object({ kind: name.transform((kind) => kind as FailureKind), message: z.string() }).optional(),
+  failure: z
+    .object({
+      kind: name.transform((kind) => kind as FailureKind),
+      code: name.transform((code) => code as FailureCode).optional(),
+      message: z.string(),
+    })
+    .optional(),
   usage: z
     .object({ inputTokens: amount, outputTokens: amount, cacheReadTokens: amount, cacheWriteTokens: amount })
     .optional(),

@@ -1,20 +1,19 @@
 import { setImmediate as schedulerAtRest } from "node:timers/promises";
+import type { Failure } from "../agent/failure.ts";
+import { CANCELLED } from "../agent/failure.ts";
 import type { Transport } from "../agent/transport.ts";
+import type { Market } from "../models/market.ts";
 import type { Task } from "../plan/plan.ts";
-import { CANCELLED } from "../run/agent-turn.ts";
-import type { Observer, RunContext, StandIn } from "../run/run-context.ts";
-import type { TaskEffects } from "../run/run-task.ts";
-import type { Failure } from "../schedule/events.ts";
-import type { RunState } from "../schedule/state.ts";
+import type { Observer, RunContext, StandIn, TaskWork } from "../run/run-context.ts";
+import type { RunState } from "../run/state.ts";
 import { errorMessage } from "../system/problem.ts";
+import type { Effects } from "../turn/turn.ts";
 import type { Workspaces } from "../workspace/workspace.ts";
 import type { Entry } from "./format.ts";
 import { type Recording, readTimeline } from "./recording.ts";
 import { Cue, ReplayedAttempt, replayTransport } from "./replayed-attempt.ts";
 
 const CUT_SHORT = "the recording ends before its run did: the run was killed, or the file is cut short";
-/** How a version 1 timeline says that no model was left for a task. */
-const NO_MODEL = /^every model is blocked/;
 
 /**
  * Plays a timeline to the real scheduler, a line at a time. The scheduler waits for nothing else, so
@@ -23,8 +22,8 @@ const NO_MODEL = /^every model is blocked/;
 export class Player implements StandIn {
   readonly transport: Transport;
   readonly signal: AbortSignal;
-  readonly effects: TaskEffects;
   readonly #recording: Recording;
+  readonly #market: Market;
   readonly #observer: Observer;
   readonly #interrupt: AbortSignal;
   readonly #stop = new AbortController();
@@ -34,18 +33,21 @@ export class Player implements StandIn {
   #played: Promise<void> | undefined;
   #fault: string | undefined;
 
-  constructor(recording: Recording, observer: Observer, interrupt: AbortSignal) {
+  constructor(recording: Recording, observer: Observer, interrupt: AbortSignal, market: Market) {
+    this.#market = market;
     this.#recording = recording;
     this.#observer = observer;
     this.#interrupt = interrupt;
     this.signal = AbortSignal.any([interrupt, this.#stop.signal]);
     this.transport = replayTransport(this.#attempts);
-    this.effects = {
-      chooseModel: (_, task) => this.#modelFor(task),
-      attemptTask: (context, task, model) => this.#attempt(context, task, model),
-      learnFromFailure: async (_, market) => market,
-      logAttempt() {},
-      logCheckVerdict() {},
+  }
+
+  effectsFor(task: Task): Effects {
+    return {
+      market: () => this.#market,
+      pick: () => this.#modelFor(task),
+      async penalise() {},
+      log() {},
       async pause() {},
     };
   }
@@ -138,11 +140,19 @@ export class Player implements StandIn {
 
   /** The recorded model, since the ladders and the health of this machine are not those of the run. */
   #modelFor({ id, model }: Task): string | undefined {
-    const { models = [], reason = "" } = this.#recording.tasks.get(id) ?? {};
-    return models[this.#started.get(id) ?? 0] ?? (NO_MODEL.test(reason) ? undefined : model);
+    const { models = [], status } = this.#recording.tasks.get(id) ?? {};
+    // A task that asks for one more model than it got, and failed, had none left.
+    return (
+      models[this.#started.get(id) ?? 0] ?? (status === "failed" && this.#recording.end ? undefined : model)
+    );
   }
 
-  async #attempt(context: RunContext, task: Task, model: string): Promise<Failure | undefined> {
+  async attempt(context: RunContext, task: Task, model: string): Promise<TaskWork> {
+    const failure = await this.#replayAttempt(context, task, model);
+    return { failure, check: async () => undefined, finish: async () => failure };
+  }
+
+  async #replayAttempt(context: RunContext, task: Task, model: string): Promise<Failure | undefined> {
     const number = (this.#started.get(task.id) ?? 0) + 1;
     if (number > (this.#recording.tasks.get(task.id)?.models.length ?? 0)) {
       this.#fault ??= this.#differs(`the recording has no attempt ${number} of ${task.id}`);

@@ -26,9 +26,9 @@ export function requireUnusedFolder(folder: string): void {
 
 /** The same run, with all that happens in it written to `folder` as it happens. */
 export function recorded(request: RunRequest, folder: string, release: string): RunRequest {
-  const { router, signal } = request;
+  const { app, signal } = request;
   const header = { version: FORMAT_VERSION, release, node: process.version, platform: process.platform };
-  const options = keptOptions(router.config.options);
+  const options = keptOptions(app.config.options);
   const headerText = (fallback = {}): string => {
     const { schedule, plan } = describeRun(request);
     return `${maskedJson({ ...header, options, schedule: { ...schedule, ...fallback }, plan }, { indent: 2 })}\n`;
@@ -43,7 +43,7 @@ export function recorded(request: RunRequest, folder: string, release: string): 
       if (!broken) appendPrivately(join(folder, TIMELINE_FILE), `${json({ ...entry, ms: elapsed() })}\n`);
     } catch (error) {
       broken = true;
-      router.warn(`the recording stops here, and the run goes on: ${errorMessage(error)}`);
+      app.warn(`the recording stops here, and the run goes on: ${errorMessage(error)}`);
     }
   };
   signal.addEventListener("abort", () => write({ type: "stopped" }));
@@ -82,8 +82,8 @@ function createFolder(folder: string, header: string): void {
   }
 }
 
-function describeRun({ router, plan, roles, worktrees }: RunRequest): Header {
-  const { options, invocation } = router.config;
+function describeRun({ app, plan, roles, worktrees }: RunRequest): Header {
+  const { options, invocation } = app.config;
   // Which tasks clash must not depend on the folder of the replay.
   const local = (path: string): string => normalisePath(path, invocation.cwd) || ".";
   return {

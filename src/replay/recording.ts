@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { z } from "zod";
 import { findCycle } from "../plan/graph.ts";
 import { MAX_PLAN_BYTES } from "../plan/plan.ts";
-import type { Status } from "../schedule/events.ts";
+import type { Status } from "../run/events.ts";
 import { parseObject } from "../system/json.ts";
 import { readLines } from "../system/lines.ts";
 import { InputError } from "../system/problem.ts";
@@ -25,7 +25,6 @@ export interface RecordedTask {
   /** One for each attempt. */
   models: string[];
   status?: Status;
-  reason?: string;
 }
 
 /** A recording that has been read through once. Only this outline is held; the timeline is read again to play it. */
@@ -102,7 +101,7 @@ function outline(recording: Recording, open: Set<string>, entry: Entry): string 
   } else if (entry.type === "attempt-ended") {
     open.delete(entry.task);
     if (!entry.failure) task.status = "ok";
-  } else if (entry.type === "task-ended") Object.assign(task, { status: entry.status, reason: entry.reason });
+  } else if (entry.type === "task-ended") task.status = entry.status;
   return undefined;
 }
 

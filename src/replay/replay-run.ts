@@ -1,14 +1,15 @@
 import { loadCompiled } from "../config/compiled.ts";
+import type { AppContext } from "../config/context.ts";
+import { openMarket } from "../config/context.ts";
 import { type Invocation, locate } from "../config/locations.ts";
-import { resolveOptions } from "../config/options.ts";
+import { resolveOptions } from "../config/resolve-options.ts";
 import { readSources } from "../config/sources.ts";
 import { waves } from "../plan/graph.ts";
 import type { Plan } from "../plan/plan.ts";
-import type { Router } from "../route/router.ts";
 import { executeRun } from "../run/run.ts";
 import type { RunRequest } from "../run/run-context.ts";
 import { RunFolder, type RunSettings } from "../run/run-folder.ts";
-import type { RunState } from "../schedule/state.ts";
+import type { RunState } from "../run/state.ts";
 import type { Warn } from "../system/problem.ts";
 import { Player } from "./player.ts";
 import type { Recording } from "./recording.ts";
@@ -25,9 +26,10 @@ export async function replayRun(
   recording: Recording,
   { folder, observer, signal, warn }: Pick<RunRequest, "folder" | "observer" | "signal"> & { warn: Warn },
 ): Promise<{ state: RunState; fault?: string }> {
-  const player = new Player(recording, observer, signal);
+  const app = await sealedContext(folder, recording, warn);
+  const player = new Player(recording, observer, signal, openMarket(app));
   const request: RunRequest = {
-    router: await sealedRouter(folder, recording, warn),
+    app,
     folder,
     plan: planOf(recording),
     roles: recording.schedule.read_only_roles.map((name) => ({
@@ -55,7 +57,7 @@ function planOf({ plan }: Recording): Plan {
 }
 
 /** Knows none of the user's settings or variables, and every path that it could write lies in the run's folder. */
-async function sealedRouter({ path }: RunFolder, { schedule }: Recording, warn: Warn): Promise<Router> {
+async function sealedContext({ path }: RunFolder, { schedule }: Recording, warn: Warn): Promise<AppContext> {
   const invocation: Invocation = { cwd: path, env: { ROUTER_HOME: path, HOME: path }, flags: {} };
   const paths = locate(invocation, false);
   const sources = readSources(paths);

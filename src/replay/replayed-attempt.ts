@@ -1,9 +1,11 @@
+import type { Failure } from "../agent/failure.ts";
+import { CANCELLED } from "../agent/failure.ts";
 import type { AgentEvent, AgentOutcome, Transport } from "../agent/transport.ts";
 import type { Task } from "../plan/plan.ts";
-import { agentTurn, CANCELLED } from "../run/agent-turn.ts";
+import { callForTask } from "../run/attempt.ts";
+import type { AttemptEnded } from "../run/events.ts";
 import type { RunContext } from "../run/run-context.ts";
 import { TaskLog } from "../run/task-log.ts";
-import type { AttemptEnded, Failure } from "../schedule/events.ts";
 import { replaceFile } from "../system/private-file.ts";
 
 /** A point at which the run waits for the timeline. Only the first value that it is given counts. */
@@ -34,7 +36,7 @@ export class ReplayedAttempt {
     const { folder, record } = context;
     record({ type: "attempt-started", task: task.id, model });
     const log = new TaskLog(folder, task, model);
-    const turn = agentTurn(context, { task, model, prompt: "", cwd: folder.path, log });
+    const turn = callForTask(context, task, log, { model, prompt: "", cwd: folder.path });
     // The turn's way to the log stays open until the end, for the lines of the check.
     const end = await this.#end.given;
     this.outcome.give({ answer: "" });

@@ -1,8 +1,8 @@
 import cliTruncate from "cli-truncate";
-import type { LoggedEvent } from "../schedule/events.ts";
+import type { LoggedEvent } from "../run/events.ts";
+import type { RunResult, TaskResult } from "../run/run-result.ts";
 import { oneLine } from "../system/terminal-text.ts";
 import { amount, type Colours, duration, money } from "./format.ts";
-import type { RunResult, TaskResult } from "./run-result.ts";
 import { paintStatus, totalCost } from "./summary.ts";
 import { table } from "./table.ts";
 

@@ -1,6 +1,6 @@
+import type { RunResult, TaskResult } from "../run/run-result.ts";
 import { count, oneLine } from "../system/terminal-text.ts";
 import { amount, type Colours, duration, money } from "./format.ts";
-import type { RunResult, TaskResult } from "./run-result.ts";
 import { table } from "./table.ts";
 
 const MAX_ROWS = 50;
@@ -90,7 +90,7 @@ function taskRemarks({ id, status, reason, rejected, ref }: TaskResult): string[
 function nextCommand({
   run_id,
   status,
-  reason,
+
   code,
   changes,
   known_cost_usd,
@@ -103,8 +103,8 @@ function nextCommand({
   if (code === "user-conflict" && kept)
     return `apply it as above, then cursor-auto runs clean --force ${run_id}`;
   const accept = code === "needs-accept" ? " --accept" : "";
-  const budget = reason?.includes("--budget") ? ` --budget ${Math.ceil(2 * known_cost_usd) || 1}` : "";
-  const trust = tasks.some((task) => task.reason?.includes("-- --trust")) ? " -- --trust" : "";
+  const budget = code === "budget" ? ` --budget ${Math.ceil(2 * known_cost_usd) || 1}` : "";
+  const trust = tasks.some((task) => task.failure === "trust") ? " -- --trust" : "";
   return status === "ok"
     ? "git status && git diff"
     : `cursor-auto-plan --resume ${run_id}${budget}${accept}${trust}`;

@@ -21,7 +21,7 @@ const OLD_GIT = "worktrees need git 2.38 or later";
 export async function chooseIsolation(
   setting: Setting,
 ): Promise<{ repository?: Repository; obstacle?: string }> {
-  const { config, warn } = setting.router;
+  const { config, warn } = setting.app;
   const insists = !mayWorkInPlace(setting);
   const guarded = hasForbiddenFiles(setting.plan);
   const wanted = insists || (config.options.isolation === "auto" && (guarded || writersCanMeet(setting)));
@@ -47,13 +47,13 @@ export async function chooseIsolation(
   return obstacle && !insists ? { obstacle } : { repository };
 }
 
-export function mayWorkInPlace({ router }: Pick<Setting, "router">): boolean {
-  const { transport, isolation } = router.config.options;
+export function mayWorkInPlace({ app }: Pick<Setting, "app">): boolean {
+  const { transport, isolation } = app.config.options;
   return transport !== "cloud" && isolation !== "worktree";
 }
 
 function demandsOf(setting: Setting, { prefix }: Repository): Parameters<typeof findObstacle>[1] {
-  const { invocation, options } = setting.router.config;
+  const { invocation, options } = setting.app.config;
   const fromTop = (tasks: Task[], key: "reads" | "writes"): string[] =>
     tasks.flatMap((task) => task[key].map((path) => posix.join(prefix, normalisePath(path, invocation.cwd))));
   return {
@@ -65,7 +65,7 @@ function demandsOf(setting: Setting, { prefix }: Repository): Parameters<typeof 
 }
 
 function writersCanMeet(setting: Setting): boolean {
-  if (setting.router.config.options.max_parallel === 1) return false;
+  if (setting.app.config.options.max_parallel === 1) return false;
   const writers = writersOf(setting);
   const ordered = ordering(setting.plan.tasks);
   const { clash } = scheduleOf(setting, "apart");

@@ -1,6 +1,5 @@
 import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import type { RunState } from "../schedule/state.ts";
 import { isLocked } from "../system/lock.ts";
 import { listSome } from "../system/terminal-text.ts";
 import { statIfPresent } from "../system/text-file.ts";
@@ -9,6 +8,7 @@ import { onlyInFolder, onlyInJournal, onlyUnderRef } from "../workspace/only-cop
 import { readState } from "./event-log.ts";
 import { withStoppedRun } from "./run-changes.ts";
 import type { RunFolder } from "./run-folder.ts";
+import type { RunState } from "./state.ts";
 import type { Home, Storage } from "./storage.ts";
 
 const FORCE = "--force removes it";

@@ -1,32 +1,33 @@
 import { join } from "node:path";
+import { CANCELLED, describeFailure } from "../agent/failure.ts";
 import { pathMatcher } from "../plan/paths.ts";
-import type { Ending } from "../schedule/events.ts";
-import { reasonToStop, type Schedule } from "../schedule/scheduler.ts";
 import { replaceFile } from "../system/private-file.ts";
 import { errorMessage } from "../system/problem.ts";
 import { redact } from "../system/redact.ts";
 import type { Workspaces } from "../workspace/workspace.ts";
-import { CANCELLED } from "./agent-turn.ts";
+import type { Ending } from "./events.ts";
 import { writersOf } from "./plan-schedule.ts";
 import { checkIn } from "./project-command.ts";
 import type { RunContext } from "./run-context.ts";
-import { leftUnfinished } from "./unfinished.ts";
+import { leftUnfinished, reasonToStop, type Schedule } from "./scheduler.ts";
 
 /** Settles the tasks that never started, checks and delivers the result, and records how the run ended. */
 export async function closeRun(context: RunContext, schedule: Schedule): Promise<void> {
   const { state, signal, record, workspaces } = context;
-  const stopped = signal.aborted ? CANCELLED.message : reasonToStop(schedule, state);
+  const stopped = signal.aborted ? { reason: CANCELLED.message } : reasonToStop(schedule, state);
   for (const { id, depends_on } of schedule.tasks) {
     if (state.tasks.get(id)?.status !== "waiting") continue;
     const unmet = depends_on.find((other) => state.tasks.get(other)?.status !== "ok");
     const status = signal.aborted ? "cancelled" : "skipped";
-    record(leftUnfinished(context, id, status, stopped ?? `it needs ${unmet}`));
+    record(
+      leftUnfinished(state, context.app.config.options, id, status, stopped?.reason ?? `it needs ${unmet}`),
+    );
   }
 
   const allDone = [...state.tasks.values()].every(({ status }) => status === "ok");
   const failure = allDone
     ? await finish(context).catch((error) => ({ reason: errorMessage(error) }))
-    : { reason: stopped };
+    : (stopped ?? {});
   if (!failure) return record({ type: "run-ended", status: "ok" });
   record({
     type: "run-ended",
@@ -38,13 +39,13 @@ export async function closeRun(context: RunContext, schedule: Schedule): Promise
 
 /** A run is ok only once the check has passed on the user's own files. */
 async function finish(context: RunContext): Promise<Ending | undefined> {
-  const { workspaces, home, plan, router, signal, state, record } = context;
+  const { workspaces, home, plan, app, signal, state, record } = context;
   // Tasks that each passed the check may still break each other.
   const merged = workspaces.isolated ? await check(context, workspaces, "merged.check.log") : undefined;
   if (merged) return { reason: `on the merged result, ${merged}` };
   if (signal.aborted) return { reason: CANCELLED.message };
   const writes = plan.tasks.flatMap((task) => task.writes);
-  const declared = pathMatcher(writes, router.config.invocation.cwd);
+  const declared = pathMatcher(writes, app.config.invocation.cwd);
   const held = await workspaces.deliver({ declared, accepted: Boolean(context.accept) });
   if (held) return { reason: held.message, code: held.code };
   if (workspaces.isolated) record({ type: "delivered" });
@@ -61,9 +62,9 @@ async function check(
   workspaces: Workspaces,
   logName: string,
 ): Promise<string | undefined> {
-  const { verify } = context.router.config.options;
+  const { verify } = context.app.config.options;
   if (!verify || writersOf(context).length === 0) return undefined;
   const failure = await checkIn(context, workspaces, verify);
   if (failure?.output) replaceFile(join(context.folder.path, logName), redact(failure.output));
-  return failure?.output ? `${failure.message}; see ${logName}` : failure?.message;
+  return failure && describeFailure(failure.output ? { ...failure, remedy: `see ${logName}` } : failure);
 }

@@ -1,12 +1,15 @@
-import type { LoggedEvent, RunEvent } from "../schedule/events.ts";
-import { applyEvent, initialState, type RunState } from "../schedule/state.ts";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { FROM_LATER_RELEASE } from "../system/format-version.ts";
 import { parseObject } from "../system/json.ts";
-import { appendPrivately } from "../system/private-file.ts";
+import { tryLock } from "../system/lock.ts";
+import { appendPrivately, replaceFile } from "../system/private-file.ts";
 import { InputError } from "../system/problem.ts";
 import { redact } from "../system/redact.ts";
-import { MEBIBYTE, readTextFile } from "../system/text-file.ts";
+import { MEBIBYTE, readTextFile, statIfPresent } from "../system/text-file.ts";
+import type { LoggedEvent, RunEvent } from "./events.ts";
 import type { RunFolder } from "./run-folder.ts";
+import { applyEvent, initialState, type RunState } from "./state.ts";
 
 const MAX_LOG_BYTES = 256 * MEBIBYTE;
 const PROSE_KEYS = ["message", "reason", "obstacle", "rejected"];
@@ -41,4 +44,22 @@ export function appendEvent(folder: RunFolder, event: RunEvent): LoggedEvent {
     /[^\n]$/.test(readTextFile(folder.eventsFile, MAX_LOG_BYTES)?.slice(-1) ?? "");
   appendPrivately(folder.eventsFile, `${afterCut ? "\n" : ""}${line}\n`);
   return JSON.parse(line);
+}
+
+/** Appends events, and first writes the run's state again if `git clean -fdx` has taken its folder. */
+export function guardedLog(folder: RunFolder): (event: RunEvent) => LoggedEvent {
+  const files = [folder.planFile, join(folder.path, "run.json"), folder.eventsFile].filter((file) =>
+    statIfPresent(file),
+  );
+  const copies = new Map(files.map((file) => [file, `${readFileSync(file, "utf8").trimEnd()}\n`]));
+  return (event) => {
+    if (!statIfPresent(folder.planFile)) {
+      replaceFile(join(folder.path, ".gitignore"), "*\n");
+      for (const [file, text] of copies) replaceFile(file, text);
+      tryLock(folder.lockFile);
+    }
+    const logged = appendEvent(folder, event);
+    copies.set(folder.eventsFile, `${copies.get(folder.eventsFile) ?? ""}${JSON.stringify(logged)}\n`);
+    return logged;
+  };
 }

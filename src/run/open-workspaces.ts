@@ -17,8 +17,8 @@ export async function openWorkspaces(
   site: RunSite,
   storage: Storage,
 ): Promise<{ workspaces: Workspaces; home: Workspaces }> {
-  const { worktrees, plan, router, state, record, folder } = site;
-  const { invocation, paths } = router.config;
+  const { worktrees, plan, app, state, record, folder } = site;
+  const { invocation, paths } = app.config;
   const { journal, store } = storage;
   const onNotice = (message: string): void => record({ type: "notice", message });
   await recoverJournal(folder, journal, state);
@@ -53,14 +53,14 @@ export async function openWorkspaces(
     await store?.removeAll();
     record({ type: "in-place", obstacle });
   }
-  if (obstacle) router.warn(`tasks run in place, one writer at a time: ${obstacle}`);
-  if (obstacle && hasForbiddenFiles(plan)) router.warn(NOT_UNDONE);
+  if (obstacle) app.warn(`tasks run in place, one writer at a time: ${obstacle}`);
+  if (obstacle && hasForbiddenFiles(plan)) app.warn(NOT_UNDONE);
   return { workspaces: home, home };
 }
 
 /** Before anything is spent on an agent: why a worktree does not behave as the user's folder does, if it does not. */
 async function tryOut(site: RunSite, worktrees: Worktrees, home: Workspaces): Promise<string | undefined> {
-  const { verify } = site.router.config.options;
+  const { verify } = site.app.config.options;
   const command = writersOf(site).length > 0 ? verify : undefined;
   if (!command && !site.worktrees?.setUpCommands.length) return undefined;
   const quiet = { ...site, observer: { ...site.observer, activity: () => undefined } };

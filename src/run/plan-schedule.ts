@@ -1,12 +1,18 @@
+import type { Access } from "../agent/transport.ts";
+import { findRole } from "../plan/check-draft.ts";
 import { remainingPath } from "../plan/graph.ts";
 import { mayOverlap, normalisePath, pathMatcher, pathSet } from "../plan/paths.ts";
 import type { Task } from "../plan/plan.ts";
-import type { Schedule } from "../schedule/scheduler.ts";
-import type { Attempt, RunState } from "../schedule/state.ts";
-import { accessOf } from "./agent-turn.ts";
 import type { RunRequest } from "./run-context.ts";
+import type { Schedule } from "./scheduler.ts";
+import type { AttemptState, RunState } from "./state.ts";
 
-export type Setting = Pick<RunRequest, "plan" | "roles" | "router">;
+export type Setting = Pick<RunRequest, "plan" | "roles" | "app">;
+
+export function accessOf({ roles, app }: Pick<RunRequest, "roles" | "app">, task: Task): Access {
+  if (findRole(roles, task.role)?.readOnly) return "read-only";
+  return app.config.options.yolo ? "full" : "guarded";
+}
 
 export function writersOf(setting: Setting): Task[] {
   return setting.plan.tasks.filter((task) => accessOf(setting, task) !== "read-only");
@@ -16,7 +22,7 @@ export function writersOf(setting: Setting): Task[] {
 export type Sharing = "apart" | "shared" | "in-turn";
 
 export function scheduleOf(setting: Setting, sharing: Sharing): Schedule {
-  const { options, invocation } = setting.router.config;
+  const { options, invocation } = setting.app.config;
   const lengths = remainingPath(setting.plan.tasks);
   // In a shared folder, a task that declares no writes may write anywhere.
   const undeclared = sharing === "apart" ? [] : ["."];
@@ -43,14 +49,14 @@ export function attribution(
   setting: Setting & Pick<RunRequest, "recordingFolder">,
   state: RunState,
 ): (task: Task, file: string) => boolean {
-  const { cwd } = setting.router.config.invocation;
+  const { cwd } = setting.app.config.invocation;
   const writers = writersOf(setting);
   const declares = new Map(writers.map((task) => [task, pathMatcher(task.writes, cwd)]));
   const declaredByAny = pathMatcher(
     writers.flatMap(({ writes }) => writes),
     cwd,
   );
-  const lastAttempt = ({ id }: Task): Attempt | undefined => state.tasks.get(id)?.attempts.at(-1);
+  const lastAttempt = ({ id }: Task): AttemptState | undefined => state.tasks.get(id)?.attempts.at(-1);
   const recording = setting.recordingFolder && `${normalisePath(setting.recordingFolder, cwd)}/`;
   return (task, file) => {
     if (recording && file.startsWith(recording)) return false;

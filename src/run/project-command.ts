@@ -1,5 +1,6 @@
 import type { Readable } from "node:stream";
-import type { Failure } from "../schedule/events.ts";
+import type { Failure } from "../agent/failure.ts";
+import { CANCELLED } from "../agent/failure.ts";
 import { onAbort } from "../system/abort.ts";
 import { readLines } from "../system/lines.ts";
 import { startTree } from "../system/process-tree.ts";
@@ -8,7 +9,6 @@ import { redactKnown, streamRedactor } from "../system/redact.ts";
 import { plainText } from "../system/terminal-text.ts";
 import { startTimer } from "../system/timer.ts";
 import type { Workspaces } from "../workspace/workspace.ts";
-import { CANCELLED } from "./agent-turn.ts";
 import type { RunSite } from "./run-context.ts";
 
 export interface CommandSite {
@@ -22,17 +22,12 @@ const OUTPUT_KEPT = { head: 2000, tail: 8000 };
 /** What shells exit with for "not executable" and "not found". */
 const CANNOT_RUN = [126, 127, 9009, undefined];
 
-export interface CheckFailure extends Failure {
-  output?: string;
-  exitCode?: number;
-}
-
 /** Runs the check outside any task. With no command, it only shows that a workspace can be made. */
 export async function checkIn(
   context: RunSite,
   workspaces: Workspaces,
   command: string | undefined,
-): Promise<CheckFailure | undefined> {
+): Promise<Failure | undefined> {
   const site = (cwd: string, variables: Environment): CommandSite => ({
     cwd,
     variables,
@@ -54,14 +49,15 @@ export async function runCheck(
   context: RunSite,
   command: string,
   site: CommandSite,
-): Promise<CheckFailure | undefined> {
+): Promise<Failure | undefined> {
   const { code, ending, output, signalled } = await runCommand(context, command, site);
   if (code === 0) return undefined;
   if (context.signal.aborted) return CANCELLED;
   if (!signalled && CANNOT_RUN.includes(code)) {
     return {
       kind: "workspace",
-      message: `the check cannot run (${ending}): ${failureLine(output)}; mend --verify`,
+      message: `the check cannot run (${ending}): ${failureLine(output)}`,
+      remedy: "fix --verify",
       exitCode: code,
     };
   }
@@ -91,7 +87,7 @@ async function runCommand(
   tree.stdin.end();
   let timedOut = false;
   const stop = (): void => void tree.end();
-  const timer = startTimer(context.router.config.options.task_timeout_sec, () => {
+  const timer = startTimer(context.app.config.options.task_timeout_sec, () => {
     timedOut = true;
     stop();
   });

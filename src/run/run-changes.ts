@@ -1,5 +1,4 @@
 import { join, resolve } from "node:path";
-import type { RunState } from "../schedule/state.ts";
 import { tryLock } from "../system/lock.ts";
 import { InputError } from "../system/problem.ts";
 import { endMarked } from "../system/process-tree.ts";
@@ -11,6 +10,7 @@ import { treesAround, type Undone, undoChanges } from "../workspace/undo.ts";
 import { Watch } from "../workspace/watch.ts";
 import { appendEvent, readState } from "./event-log.ts";
 import type { RunFolder } from "./run-folder.ts";
+import type { RunState } from "./state.ts";
 import { type Home, openStorage, type Storage } from "./storage.ts";
 
 export interface RunDiff {

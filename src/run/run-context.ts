@@ -1,13 +1,14 @@
+import type { Failure } from "../agent/failure.ts";
 import type { AgentEvent, Transport } from "../agent/transport.ts";
+import type { AppContext } from "../config/context.ts";
 import type { Role } from "../config/roles.ts";
 import type { Plan, Task } from "../plan/plan.ts";
-import type { Router } from "../route/router.ts";
-import type { LoggedEvent, RunEvent } from "../schedule/events.ts";
-import type { RunState } from "../schedule/state.ts";
 import type { Environment } from "../system/program.ts";
+import type { Attempt, Effects } from "../turn/turn.ts";
 import type { Workspaces } from "../workspace/workspace.ts";
+import type { LoggedEvent, RunEvent } from "./events.ts";
 import type { RunFolder } from "./run-folder.ts";
-import type { TaskEffects } from "./run-task.ts";
+import type { RunState } from "./state.ts";
 
 /** Whoever shows a run. The run itself prints nothing. */
 export interface Observer {
@@ -18,19 +19,28 @@ export interface Observer {
   taskLeft?(task: string): void;
 }
 
+/** An attempt at a task, with the steps that its turn takes after the agent's work. */
+export interface TaskWork extends Attempt {
+  check(): Promise<Failure | undefined>;
+  finish(verdict: Failure | undefined): Promise<Failure | undefined>;
+}
+
 /** What a replay puts in the place of all that would act on this machine. */
 export interface StandIn {
-  effects: TaskEffects;
+  effectsFor(task: Task): Effects;
+  attempt(context: RunContext, task: Task, model: string): Promise<TaskWork>;
   openWorkspaces(record: RunContext["record"]): Promise<Workspaces>;
 }
 
 /** What it takes to start or resume a run. */
 export interface RunRequest {
-  router: Router;
+  app: AppContext;
   folder: RunFolder;
   plan: Plan;
   roles: Role[];
   transport: Transport;
+  /** Whether the transport can run a model. By default it can run any. */
+  offers?(model: string): boolean;
   /** Without it, tasks work in place. */
   worktrees?: { setUpCommands: string[]; pushedBase?: string };
   /** Why there are no worktrees, where the plan would have had them. */

@@ -3,20 +3,19 @@ import { namedPath } from "../config/locations.ts";
 import type { OptionKey, Options, OptionTexts } from "../config/options.ts";
 import { RUN_OPTIONS } from "../config/plan-options.ts";
 import type { Task } from "../plan/plan.ts";
-import { type Schedule, tasksToStart } from "../schedule/scheduler.ts";
-import { applyEvent, type RunState } from "../schedule/state.ts";
 import { withoutRepository } from "../system/git.ts";
 import { tryLock } from "../system/lock.ts";
 import { errorMessage, InputError } from "../system/problem.ts";
 import { endMarked, MARK_VARIABLE } from "../system/process-tree.ts";
 import { closeRun } from "./close-run.ts";
-import { readState } from "./event-log.ts";
-import { guardedLog } from "./folder-guard.ts";
+import { guardedLog, readState } from "./event-log.ts";
 import { openWorkspaces } from "./open-workspaces.ts";
 import { attribution, scheduleOf } from "./plan-schedule.ts";
 import type { RunContext, RunRequest, RunSite } from "./run-context.ts";
 import type { RunSettings } from "./run-folder.ts";
 import { runTask } from "./run-task.ts";
+import { type Schedule, tasksToStart } from "./scheduler.ts";
+import { applyEvent, type RunState } from "./state.ts";
 import { openStorage } from "./storage.ts";
 import { combineLogs } from "./task-log.ts";
 
@@ -33,7 +32,7 @@ export async function executeRun(request: RunRequest, settings: RunSettings): Pr
     folder.saveSettings(settings);
     await carryOut(request, settings, state);
     await combineLogs(folder, request.plan.tasks).catch((error) =>
-      request.router.warn(`combined.log: ${errorMessage(error)}`),
+      request.app.warn(`combined.log: ${errorMessage(error)}`),
     );
     return state;
   } finally {
@@ -50,8 +49,8 @@ export function keptOptions(options: Options): OptionTexts {
 }
 
 async function carryOut(request: RunRequest, settings: RunSettings, state: RunState): Promise<void> {
-  const { folder, observer, router, standIn } = request;
-  const { invocation, paths } = router.config;
+  const { folder, observer, app, standIn } = request;
+  const { invocation, paths } = app.config;
   const append = guardedLog(folder);
   const fault = new AbortController();
   const site: RunSite = {
@@ -90,7 +89,7 @@ async function carryOut(request: RunRequest, settings: RunSettings, state: RunSt
     await closeRun(context, schedule);
   } finally {
     for (const place of new Set([places.workspaces, places.home]))
-      await place.close().catch((error) => router.warn(errorMessage(error)));
+      await place.close().catch((error) => app.warn(errorMessage(error)));
   }
 }
 

@@ -18,7 +18,7 @@ export function taskPrompt(context: RunContext, task: Task, failedCheck?: { outp
     request && request !== task.description && `ORIGINAL REQUEST:\n${scope}${request}`,
     handOff(context, task),
     forbidden.length > 0 && `DO NOT CHANGE THESE FILES, or the task fails:\n${forbidden.join("\n")}`,
-    failedCheck ? lessonOf(context, failedCheck.output) : leftovers(context, task),
+    failedCheck ? checkFeedback(context, failedCheck.output) : leftovers(context, task),
     `TASK:\n${task.description}`,
   ];
   return sections.filter(Boolean).join("\n\n---\n\n");
@@ -29,9 +29,9 @@ function leftovers({ state, workspaces }: RunContext, { id }: Task): string | un
   return again ? "An earlier attempt at this task was cut short, so part of it may be done." : undefined;
 }
 
-function lessonOf({ router, workspaces }: RunContext, output = ""): string {
+function checkFeedback({ app, workspaces }: RunContext, output = ""): string {
   const fate = workspaces.isolated ? "Its changes were discarded." : "Its changes are still in place.";
-  return `AN EARLIER ATTEMPT FAILED THE CHECK:\n${fate}\n$ ${router.config.options.verify}\n${output}`;
+  return `AN EARLIER ATTEMPT FAILED THE CHECK:\n${fate}\n$ ${app.config.options.verify}\n${output}`;
 }
 
 function handOff({ folder, state }: RunContext, { depends_on }: Task): string | undefined {

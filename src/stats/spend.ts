@@ -42,8 +42,7 @@ export class Spend {
     if (origin === "wrapper") this.#superseded.add(picked ?? model);
     if (usage) this.#measure(usage, cost_usd ?? costOf(usage, figuresOf(this.#figures, model).price));
     // A model that refused did no work to estimate.
-    else if (!failovers.some((refusal) => origin === "plan" || refusal.model === model))
-      this.#withoutTokens.add(model);
+    else if (!failovers.some((refusal) => refusal.model === model)) this.#withoutTokens.add(model);
   }
 
   summary(routesByModel: Tally, baselines: Baselines): SpendStats {

@@ -1,7 +1,7 @@
-import { type RunResult, runResult, type TaskResult } from "../report/run-result.ts";
 import { readState } from "../run/event-log.ts";
 import type { RunFolder } from "../run/run-folder.ts";
-import type { Attempt } from "../schedule/state.ts";
+import { type RunResult, runResult, type TaskResult } from "../run/run-result.ts";
+import type { AttemptState } from "../run/state.ts";
 import { isLocked } from "../system/lock.ts";
 import { redactedHead } from "../system/redact.ts";
 import { timestamp } from "../system/time.ts";
@@ -46,7 +46,7 @@ export function timelineOf(folder: RunFolder): RunTimeline | undefined {
   );
   const live = isLocked(folder.lockFile);
   const { run_id, status, cost_usd, known_cost_usd, tasks } = runResult(folder.id, state, plan.tasks, live);
-  const endOf = (attempt: Attempt, isGoing: boolean): number =>
+  const endOf = (attempt: AttemptState, isGoing: boolean): number =>
     attempt.end?.at ?? (isGoing ? (live ? Date.now() : lastEventAt) : attempt.startedAt);
 
   const rows = tasks.map(({ id, status, cost_usd }): TaskTimeline => {

@@ -17,7 +17,7 @@ export function markedWithin(file: string, ms: number): boolean {
 }
 
 /** True at most once in `ms`, and never where that cannot be recorded. */
-export function takeTurn(file: string, ms: number): boolean {
+export function tryThrottle(file: string, ms: number): boolean {
   if (markedWithin(file, ms)) return false;
   setMarker(file);
   return markedWithin(file, ms);

@@ -2,7 +2,7 @@ import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { limitFigures } from "../../src/config/limits.ts";
-import { resolveOptions } from "../../src/config/options.ts";
+import { resolveOptions } from "../../src/config/resolve-options.ts";
 import { idGlobs } from "../../src/config/values.ts";
 import { figuresOf } from "../../src/models/figures.ts";
 import { figures, PACKAGED } from "../support/models.ts";

@@ -1,8 +1,8 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { resolveOptions } from "../../src/config/options.ts";
-import { compilePattern } from "../../src/config/python-pattern.ts";
+import { compilePattern } from "../../src/classify/python-pattern.ts";
+import { resolveOptions } from "../../src/config/resolve-options.ts";
 import { serverUrl } from "../../src/config/values.ts";
 import { SMALL_MODELS, useSmallModels } from "../support/models.ts";
 import { runPlan, task } from "../support/plans.ts";

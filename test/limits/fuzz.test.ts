@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseAgentArguments } from "../../src/agent/arguments.ts";
 import { StreamReader } from "../../src/agent/stream.ts";
-import { compilePattern } from "../../src/config/python-pattern.ts";
+import { compilePattern } from "../../src/classify/python-pattern.ts";
 import { MODEL_ID, parseCatalogue } from "../../src/models/catalogue.ts";
 import { waves } from "../../src/plan/graph.ts";
 import { readModelDraft } from "../../src/plan/model-draft.ts";

@@ -2,8 +2,8 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { findCycle, waves } from "../../src/plan/graph.ts";
 import { scheduleOf } from "../../src/run/plan-schedule.ts";
-import { tasksToStart } from "../../src/schedule/scheduler.ts";
-import { applyEvent, initialState } from "../../src/schedule/state.ts";
+import { tasksToStart } from "../../src/run/scheduler.ts";
+import { applyEvent, initialState } from "../../src/run/state.ts";
 
 const FILES_OF = {
   a: ["a"],
@@ -46,8 +46,8 @@ test("order, the parallel limit and write exclusion hold through failures, kills
     fc.boolean(),
     fates,
     (tasks, max_parallel, keep_going, script) => {
-      const router = { config: { options: { max_parallel, keep_going }, invocation: { cwd: "/" } } };
-      const schedule = scheduleOf({ plan: { tasks }, roles: [], router }, false);
+      const app = { config: { options: { max_parallel, keep_going }, invocation: { cwd: "/" } } };
+      const schedule = scheduleOf({ plan: { tasks }, roles: [], app }, "shared");
       const byId = Object.fromEntries(tasks.map((task) => [task.id, task]));
       const [log, done, remaining] = [[], [], [...script]];
       while (done.length < tasks.length) {

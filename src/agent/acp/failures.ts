@@ -1,13 +1,13 @@
 import { RequestError } from "@agentclientprotocol/sdk";
 import { errorMessage } from "../../system/problem.ts";
-import { type AgentFailure, type AgentFailureKind, diagnose, isRefusal } from "../failure.ts";
+import { diagnose, type Failure, type FailureKind, isRefusal } from "../failure.ts";
 import type { Transcript } from "./transcript.ts";
 
 const AUTHENTICATION_REQUIRED = -32000;
 const TEXT_KEPT = 16_000;
 
 /** Sentences that take the place of print mode's fuller errors. */
-const CALLS_TO_ACTION = new Map<string, AgentFailureKind>([
+const CALLS_TO_ACTION = new Map<string, FailureKind>([
   ["Please sign in to continue", "login"],
   ["Upgrade your plan to continue", "usage-limit"],
   ["Add a payment method to continue", "usage-limit"],
@@ -19,7 +19,7 @@ const CURSORS_ERROR = /^Error: ((Non)?RetriableError|ActionRequiredError|Connect
  * Cursor reports an error as one last chunk, and then ends the turn as if all were well:
  * https://github.com/get-bb/bb/pull/3668. An answer that only speaks of an error is no failure.
  */
-export function failureInText({ message, lastChunk }: Transcript): AgentFailure | undefined {
+export function failureInText({ message, lastChunk }: Transcript): Failure | undefined {
   const standsApart = lastChunk.startsWith("\n\n") && lastChunk.trim() !== "";
   const ending = (standsApart ? lastChunk : (message.trim().split("\n\n").at(-1) ?? ""))
     .trim()
@@ -35,7 +35,7 @@ export function failureInText({ message, lastChunk }: Transcript): AgentFailure 
 }
 
 /** For a request that was refused, or that the end of the stream left unanswered. */
-export function failureOfRequest(error: unknown, stderr: string, exit: string): AgentFailure {
+export function failureOfRequest(error: unknown, stderr: string, exit: string): Failure {
   if (!(error instanceof RequestError))
     return diagnose(stderr, `the agent ended with no result (${errorMessage(error)}; ${exit})`);
   const said = [error.message, error.data && JSON.stringify(error.data)].filter(Boolean).join(" ");
@@ -46,6 +46,6 @@ export function failureOfRequest(error: unknown, stderr: string, exit: string): 
   return { kind: "local-setup", message: `${failure.message}; check your network and CURSOR_API_KEY` };
 }
 
-function loginFailure(said: string): AgentFailure {
+function loginFailure(said: string): Failure {
   return diagnose(`Authentication required: ${said}`, said);
 }

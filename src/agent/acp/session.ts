@@ -1,6 +1,5 @@
 import { type ClientContext, PROTOCOL_VERSION, type SessionConfigOption } from "@agentclientprotocol/sdk";
-import { NOT_OFFERED } from "../../models/lessons.ts";
-import type { AgentFailure } from "../failure.ts";
+import type { Failure } from "../failure.ts";
 import type { AgentRequest } from "../transport.ts";
 import { advertisedValue } from "./model-value.ts";
 
@@ -15,7 +14,7 @@ export interface Session {
 export async function openSession(
   agent: ClientContext,
   { model, cwd, access, emit }: AgentRequest,
-): Promise<Session | AgentFailure> {
+): Promise<Session | Failure> {
   const { protocolVersion } = await agent.request("initialize", {
     protocolVersion: PROTOCOL_VERSION,
     clientCapabilities: { fs: { readTextFile: false, writeTextFile: false }, terminal: false },
@@ -32,8 +31,8 @@ export async function openSession(
   }
   const match = advertisedValue(model, valuesOf(picker));
   if (!match) {
-    const message = `${model} ${NOT_OFFERED} over ACP; choose another model, or use --transport print`;
-    return { kind: "unusable-model", message };
+    const message = `${model} is not offered over ACP; choose another model, or use --transport print`;
+    return { kind: "unusable-model", code: "not-offered", message };
   }
   const { value, differences } = match;
   if (differences.length > 0) {

@@ -2,7 +2,7 @@ import type { ClientContext, StopReason } from "@agentclientprotocol/sdk";
 import { onAbort } from "../../system/abort.ts";
 import { startTree } from "../../system/process-tree.ts";
 import type { Program } from "../../system/program.ts";
-import type { AgentFailure } from "../failure.ts";
+import type { Failure } from "../failure.ts";
 import { agentEnvironment } from "../find-agent.ts";
 import { readStderr } from "../stderr.ts";
 import type { AgentOutcome, AgentRequest, Transport } from "../transport.ts";
@@ -54,7 +54,7 @@ async function runOverAcp(program: Program, host: AcpHost, request: AgentRequest
   };
   const stopListening = onAbort(signal, stop);
 
-  const converse = async (): Promise<AgentFailure | undefined> => {
+  const converse = async (): Promise<Failure | undefined> => {
     const session = await openSession(connection.agent, request);
     if ("kind" in session) return session;
     prompted = true;

@@ -4,7 +4,7 @@ import { errorMessage } from "../../system/problem.ts";
 import { listSome } from "../../system/terminal-text.ts";
 import { isAncestor } from "../../workspace/repository.ts";
 import { changesBetween, mergeCommits } from "../../workspace/snapshot.ts";
-import type { AgentFailure } from "../failure.ts";
+import type { Failure } from "../failure.ts";
 import type { WorkerRequest } from "../sdk/worker.ts";
 import { fetchTip, pushBranch, type Remote } from "./remote.ts";
 
@@ -42,7 +42,7 @@ export class Branches {
   }
 
   /** Without consent to push, no task builds on another, so each can start from what the user pushed. */
-  async publish(): Promise<Start | AgentFailure> {
+  async publish(): Promise<Start | Failure> {
     const { remote, mayPush } = this.#cloud;
     const { runId, name, attempt } = this.#request;
     const base = await this.#git.run(["merge-base", this.#head, remote.pushedHead]);
@@ -64,7 +64,7 @@ export class Branches {
   }
 
   /** Puts what the agent changed into the worktree. Its index then holds those changes and no others. */
-  async bringHome(start: Start, tip: string): Promise<AgentFailure | undefined> {
+  async bringHome(start: Start, tip: string): Promise<Failure | undefined> {
     const git = this.#git.with({}, await this.#git.run(["rev-parse", "--show-toplevel"]));
     if (!(await isAncestor(git, start.commit, tip)))
       return { kind: "unexpected", message: `the agent's branch does not build on ${start.ref}` };

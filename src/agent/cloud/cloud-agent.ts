@@ -1,5 +1,5 @@
 import type { Run } from "@cursor/sdk";
-import type { AgentFailure } from "../failure.ts";
+import type { Failure } from "../failure.ts";
 import { billOf, spending } from "../sdk/billing.ts";
 import { failureOf } from "../sdk/errors.ts";
 import { MessageReader } from "../sdk/messages.ts";
@@ -57,7 +57,7 @@ async function seeThrough(
   return { failure, answer, links: branches.links(ended), ...spent };
 }
 
-function failureOfRun({ status, error }: Run): AgentFailure | undefined {
+function failureOfRun({ status, error }: Run): Failure | undefined {
   if (status === "finished") return undefined;
   if (status === "cancelled") return { kind: "called-off", message: "its agent was cancelled in Cursor" };
   return cloudFailure(error ?? "the cloud agent failed, and Cursor gave no reason");
@@ -69,7 +69,7 @@ async function collect(
   ticket: Ticket,
   { git }: Run,
   edited: boolean,
-): Promise<AgentFailure | undefined> {
+): Promise<Failure | undefined> {
   const branch = git?.branches.find((entry) => entry.branch)?.branch;
   const tip = branch && (await branches.fetch(branch));
   if (tip) return branches.bringHome(ticket, tip);

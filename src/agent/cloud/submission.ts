@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Run } from "@cursor/sdk";
 import { z } from "zod";
-import type { AgentFailure } from "../failure.ts";
+import type { Failure } from "../failure.ts";
 import { userMessage } from "../sdk/agent-flags.ts";
 import { failureOf, readError } from "../sdk/errors.ts";
 import { modeOf } from "../sdk/local-agent.ts";
@@ -28,7 +28,7 @@ export async function settle({ emit }: WorkerRequest, ticket: Ticket): Promise<v
   await emit({ type: "handle", handle: { ...ticket, settled: "yes" } });
 }
 
-export function cloudFailure(error: unknown): AgentFailure {
+export function cloudFailure(error: unknown): Failure {
   const { kind, message } = failureOf(error);
   return { kind: kind === "agent" || kind === "transient" ? "unexpected" : kind, message };
 }
@@ -38,7 +38,7 @@ export async function attachOrSubmit(
   sdk: Sdk,
   request: WorkerRequest,
   branches: Branches,
-): Promise<Submission | AgentFailure> {
+): Promise<Submission | Failure> {
   const { earlier, emit } = request;
   const open = earlier && (earlier.interrupted || !earlier.handle.settled);
   const ticket = open ? ticketSchema.safeParse(earlier.handle).data : undefined;
@@ -59,7 +59,7 @@ async function submit(
   request: WorkerRequest,
   branches: Branches,
   unsent?: Ticket,
-): Promise<Submission | AgentFailure> {
+): Promise<Submission | Failure> {
   const { emit, flags, signal } = request;
   const model = selectModel(request.model, await sdk.Cursor.models.list());
   if ("kind" in model) return model;
@@ -97,7 +97,7 @@ async function submit(
   }
 }
 
-function lookUp(sdk: Sdk, ticket: Ticket): Promise<Submission | AgentFailure | undefined> {
+function lookUp(sdk: Sdk, ticket: Ticket): Promise<Submission | Failure | undefined> {
   const find = (): Promise<Run | undefined> => findRun(sdk, ticket.cloudAgent);
   return find()
     .catch((error) => (cloudFailure(error).kind === "unexpected" ? find() : Promise.reject(error)))

@@ -35,7 +35,7 @@ export async function runLocalAgent(sdk: Sdk, request: WorkerRequest): Promise<A
     const known = await recall(store, request);
     agent = await (known ? sdk.Agent.resume(known.id, options) : sdk.Agent.create(options));
     await request.emit({ type: "handle", handle: { localAgent: agent.agentId } });
-    return await takeTurn(agent, options, request, reader, known);
+    return await tryThrottle(agent, options, request, reader, known);
   } catch (error) {
     return { failure: failureOf(error), answer: reader.lastMessage };
   } finally {
@@ -60,7 +60,7 @@ async function recall(
   return { id, moved: record.cwd !== cwd };
 }
 
-async function takeTurn(
+async function tryThrottle(
   agent: SDKAgent,
   { model, mode }: AgentOptions,
   { prompt, cwd, signal, flags }: WorkerRequest,

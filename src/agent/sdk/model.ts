@@ -1,17 +1,20 @@
 import type { ModelListItem, ModelSelection } from "@cursor/sdk";
 import { familyKey, parseModelId } from "../../models/figures.ts";
-import { NOT_OFFERED } from "../../models/lessons.ts";
-import type { AgentFailure } from "../failure.ts";
+import type { Failure } from "../failure.ts";
 
 /** The CLI has an id for each variant. The SDK has one for each family, with parameters. */
-export function selectModel(id: string, offered: ModelListItem[]): ModelSelection | AgentFailure {
+export function selectModel(id: string, offered: ModelListItem[]): ModelSelection | Failure {
   const named = (name: string): ModelListItem | undefined =>
     offered.find((model) => [model.id, ...(model.aliases ?? [])].some((own) => keyOf(own) === keyOf(name)));
   const { family, effort, thinking, fast } = parseModelId(id, (name) =>
     offered.some((model) => keyOf(model.id) === keyOf(name)),
   );
   const model = named(family);
-  const refusal: AgentFailure = { kind: "unusable-model", message: `${id} ${NOT_OFFERED} by the SDK` };
+  const refusal: Failure = {
+    kind: "unusable-model",
+    code: "not-offered",
+    message: `${id} is not offered by the SDK`,
+  };
   if (!model) return refusal;
 
   // Switches are set even when off, since Cursor's default may be the dearer variant.

@@ -2,7 +2,7 @@ import { onAbort } from "../../system/abort.ts";
 import { parseObject } from "../../system/json.ts";
 import { readLines } from "../../system/lines.ts";
 import { startTree } from "../../system/process-tree.ts";
-import type { AgentFailure } from "../failure.ts";
+import type { Failure } from "../failure.ts";
 import { MAX_STREAM_LINE } from "../stream.ts";
 import type { AgentOutcome, AgentRequest, Transport } from "../transport.ts";
 import type { Order, Report, WorkerSettings } from "./worker.ts";
@@ -15,11 +15,11 @@ export interface Worker {
   /** How long it may take to stop its agent. */
   graceMs: number;
   /** What it means when the process ends without an outcome. */
-  lost(how: string): AgentFailure;
+  lost(how: string): Failure;
 }
 
 export function sdkTransport(script: string, settings: WorkerSettings): Transport {
-  const lost = (how: string): AgentFailure => ({
+  const lost = (how: string): Failure => ({
     kind: "agent",
     message: `the SDK ended with no result (${how})`,
   });

@@ -7,21 +7,21 @@ import { RunFolder } from "../../run/run-folder.ts";
 import { count } from "../../system/terminal-text.ts";
 import { statIfPresent } from "../../system/text-file.ts";
 import { print, printJson } from "../output.ts";
-import { openRouter } from "../session.ts";
+import { openContext } from "../session.ts";
 
 export async function approve(
   name: string,
   options: { json?: boolean },
   flags: Invocation["flags"],
 ): Promise<void> {
-  const router = await openRouter(flags, "cursor-auto");
-  const file = planFileOf(name, router.config.invocation.cwd);
-  const plan = parsePlanFile(readPlanSource(file), vocabularyOf(router));
-  for (const warning of plan.warnings) router.warn(`warning: ${warning}`);
+  const app = await openContext(flags, "cursor-auto");
+  const file = planFileOf(name, app.config.invocation.cwd);
+  const plan = parsePlanFile(readPlanSource(file), vocabularyOf(app));
+  for (const warning of plan.warnings) app.warn(`warning: ${warning}`);
   const hash = planHash(plan);
-  recordApproval(router.config.paths.state, hash, file);
+  recordApproval(app.config.paths.state, hash, file);
   if (options.json) return printJson({ hash, plan: file, tasks: plan.tasks.length });
-  router.warn(`approved ${file} (${count(plan.tasks.length, "task")})`);
+  app.warn(`approved ${file} (${count(plan.tasks.length, "task")})`);
   print(hash);
 }
 

@@ -3,20 +3,20 @@ import { giveFeedback, type Opinion } from "../../learn/feedback.ts";
 import { describeLabels } from "../../models/labels.ts";
 import { oneLine } from "../../system/terminal-text.ts";
 import { print, printJson } from "../output.ts";
-import { openRouter } from "../session.ts";
+import { openContext } from "../session.ts";
 
 export async function feedback(
   options: Opinion & { json?: boolean },
   flags: Invocation["flags"],
 ): Promise<void> {
-  const router = await openRouter(flags);
-  const { route, verdict, better } = giveFeedback(router, options);
+  const app = await openContext(flags);
+  const { route, verdict, better } = giveFeedback(app, options);
   const { labels, model, trace } = route;
   if (better) {
-    const switchOn = router.config.options.memory ? "" : ", and set ROUTER_MEMORY=1";
-    router.warn(`to apply this, run \`cursor-auto learn\`${switchOn}`);
+    const switchOn = app.config.options.memory ? "" : ", and set ROUTER_MEMORY=1";
+    app.warn(`to apply this, run \`cursor-auto learn\`${switchOn}`);
   } else if (verdict !== "ok") {
-    router.warn(`no ${verdict === "over" ? "weaker" : "stronger"} model is on offer; add one to a ladder`);
+    app.warn(`no ${verdict === "over" ? "weaker" : "stronger"} model is on offer; add one to a ladder`);
   }
   if (options.json)
     return printJson({

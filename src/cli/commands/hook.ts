@@ -1,9 +1,10 @@
+import { contextOf } from "../../app/context.ts";
 import { homeFolder } from "../../config/locations.ts";
 import { answerTo, type HookAnswer } from "../../gate/answer.ts";
 import type { Assignment } from "../../gate/scope.ts";
 import { errorMessage } from "../../system/problem.ts";
 import { printJson } from "../output.ts";
-import { invocation, routerOf, say } from "../session.ts";
+import { invocation, say } from "../session.ts";
 import { readPipedText } from "../stdin.ts";
 
 interface HookOptions {
@@ -48,7 +49,7 @@ async function decide(strict: boolean, claude: string | undefined): Promise<Hook
   ]);
   const scope = findScope(assignment, call, cwd);
   const config = await loadConfig(invocation({}, scope.project));
-  const vocabulary = vocabularyOf(routerOf(config, () => {}));
+  const vocabulary = vocabularyOf(contextOf(config, () => {}));
   const gates = { ...scope, taskId: env.CURSOR_AUTO_TASK, vocabulary, stateFolder: config.paths.state };
   return answerTo(objectionsTo(writes, gates), strict);
 }

@@ -1,8 +1,8 @@
 import { z } from "zod";
+import type { AppContext } from "../../config/context.ts";
 import { judge } from "../../learn/judge.ts";
 import { caseOf } from "../../learn/sample.ts";
 import { toLabels } from "../../models/labels.ts";
-import type { Router } from "../../route/router.ts";
 import { parseObject } from "../../system/json.ts";
 import { InputError } from "../../system/problem.ts";
 import { isTerminal, readPipedText } from "../stdin.ts";
@@ -17,14 +17,11 @@ const requestSchema = z.object({
 });
 
 /** The original tool's way to have one route judged, in the foreground. */
-export async function judgeOne(router: Router): Promise<void> {
+export async function judgeOne(app: AppContext): Promise<void> {
   const request = requestSchema.safeParse(parseObject(isTerminal(0) ? "" : await readPipedText())).data;
   if (!request)
     throw new InputError('--judge-one reads {"prompt", "picked", "parsed", "reason"} as JSON on stdin');
-  const { bucket = router.config.settings.ladders.defaultBucket, latency, effort } = request.parsed ?? {};
+  const { bucket = app.config.settings.ladders.defaultBucket, latency, effort } = request.parsed ?? {};
   const labels = toLabels(bucket, { latency, effort });
-  await judge(
-    router,
-    caseOf(request.prompt, { model: request.picked, labels, reason: request.reason ?? "" }),
-  );
+  await judge(app, caseOf(request.prompt, { model: request.picked, labels, reason: request.reason ?? "" }));
 }

@@ -2,14 +2,13 @@ import type { Invocation } from "../../config/locations.ts";
 import { learnFromLog } from "../../learn/learn.ts";
 import { count } from "../../system/terminal-text.ts";
 import { print, printJson } from "../output.ts";
-import { openRouter } from "../session.ts";
+import { openContext } from "../session.ts";
 
 export async function learn(options: { json?: boolean }, flags: Invocation["flags"]): Promise<void> {
-  const router = await openRouter(flags);
-  const lesson = await learnFromLog(router);
+  const app = await openContext(flags);
+  const lesson = await learnFromLog(app);
   const { lines, usable, skipped, signatures, written, kept, removed, min_agree, file } = lesson;
-  if (written > 0 && !router.config.options.memory)
-    router.warn("set ROUTER_MEMORY=1 to use what was learned");
+  if (written > 0 && !app.config.options.memory) app.warn("set ROUTER_MEMORY=1 to use what was learned");
   if (options.json) return printJson(lesson);
   print(
     `router: read ${count(lines, "line")} (${usable} usable, ${skipped} skipped), ${count(signatures, "signature")}; ` +

@@ -1,3 +1,5 @@
+import { refreshCatalogue } from "../../agent/catalogue-refresh.ts";
+import { type AppContext, openMarket } from "../../config/context.ts";
 import type { Invocation } from "../../config/locations.ts";
 import { isPackaged } from "../../config/sources.ts";
 import { isListed } from "../../models/catalogue.ts";
@@ -7,11 +9,9 @@ import { healthOf, type Market, obstacle } from "../../models/market.ts";
 import { bucketsWith, scoredModels, whyOnNoLadder } from "../../models/suggest.ts";
 import { money } from "../../report/format.ts";
 import { table } from "../../report/table.ts";
-import { refreshCatalogue } from "../../route/refresh.ts";
-import { openMarket, type Router } from "../../route/router.ts";
 import { count, listSome } from "../../system/terminal-text.ts";
 import { print, printJson } from "../output.ts";
-import { openRouter } from "../session.ts";
+import { openContext } from "../session.ts";
 import { printSuggestion } from "./models-suggest.ts";
 
 interface ModelsOptions {
@@ -21,13 +21,13 @@ interface ModelsOptions {
 }
 
 export async function models(options: ModelsOptions, flags: Invocation["flags"]): Promise<void> {
-  if (options.refresh) await refresh(await openRouter(flags));
-  const market = openMarket(await openRouter(flags));
+  if (options.refresh) await refresh(await openContext(flags));
+  const market = openMarket(await openContext(flags));
   if (options.suggest) printSuggestion(market, options);
   else list(market, options);
 }
 
-async function refresh({ config, warn }: Router): Promise<void> {
+async function refresh({ config, warn }: AppContext): Promise<void> {
   const { catalogue, file } = await refreshCatalogue(config);
   const before = new Set(Object.keys(config.settings.catalogue));
   const now = new Set(Object.keys(catalogue));

@@ -1,11 +1,9 @@
+import { routeAndRecord } from "../../app/route.ts";
 import type { Invocation } from "../../config/locations.ts";
-import { sampleForJudge } from "../../learn/sample.ts";
-import { renewCatalogueIfOld } from "../../route/renewal.ts";
-import { explainRoute, routeJson, routePrompt } from "../../route/route.ts";
-import { logRoute } from "../../route/route-log.ts";
 import { InputError } from "../../system/problem.ts";
+import { explainRoute, routeJson } from "../../turn/decide.ts";
 import { printJson } from "../output.ts";
-import { openRouter, say } from "../session.ts";
+import { openContext, say } from "../session.ts";
 import { isTerminal, readPipedText } from "../stdin.ts";
 
 interface RouteOptions {
@@ -28,7 +26,7 @@ export async function route(
   flags: Invocation["flags"],
 ): Promise<void> {
   const readPrompt = (): Promise<string> => promptFrom(words, options.prompt);
-  if (options.judgeOne) return (await import("./judge-one.ts")).judgeOne(await openRouter(flags));
+  if (options.judgeOne) return (await import("./judge-one.ts")).judgeOne(await openContext(flags));
   if (options.validate) return (await import("./validate.ts")).validate(options, flags);
   if (options.learn) return (await import("./learn.ts")).learn(options, flags);
   if (options.score) {
@@ -36,25 +34,21 @@ export async function route(
     return (await import("./score.ts")).score(labels, options, flags);
   }
 
-  const router = await openRouter(flags);
+  const app = await openContext(flags);
   if (options.batch) {
     if (words.length > 0 || options.prompt !== undefined) {
       throw new InputError("--batch reads its prompts from stdin; leave the prompt out");
     }
-    return (await import("./route-batch.ts")).routeBatch(router, Boolean(options.explain));
+    return (await import("./route-batch.ts")).routeBatch(app, Boolean(options.explain));
   }
   const prompt = await readPrompt();
   if (options.plan) {
     if (!prompt.trim()) throw new InputError("there is no request to plan; give one");
     const { planFromRequest, printPlan } = await import("../plan/obtain-plan.ts");
-    return printPlan(router, await planFromRequest(router, prompt, Boolean(options.explain)), options);
+    return printPlan(app, await planFromRequest(app, prompt, Boolean(options.explain)), options);
   }
-  const decision = await routePrompt(router, prompt);
-  renewCatalogueIfOld(router);
-  if (prompt.trim()) logRoute(router, prompt, decision);
-  sampleForJudge(router, prompt, decision);
-  if (options.explain || options.dryRun || router.config.options.explain)
-    say("router", explainRoute(decision));
+  const decision = await routeAndRecord(app, prompt);
+  if (options.explain || options.dryRun || app.config.options.explain) say("router", explainRoute(decision));
   if (options.dryRun) return;
   if (options.json) printJson(routeJson(decision), 0);
   // Scripts written for the original tool expect no newline.

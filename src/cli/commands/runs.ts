@@ -6,7 +6,7 @@ import { table } from "../../report/table.ts";
 import { cleanRun } from "../../run/clean.ts";
 import { diffRun, undoRun } from "../../run/run-changes.ts";
 import { RunFolder } from "../../run/run-folder.ts";
-import { inspectRun } from "../../run/run-history.ts";
+import { inspectRun } from "../../run/run-result.ts";
 import type { Home } from "../../run/storage.ts";
 import { collecting, InputError, type Problem, warnOfProblems } from "../../system/problem.ts";
 import { quote } from "../../system/shell.ts";

@@ -1,3 +1,4 @@
+import { openMarket } from "../../config/context.ts";
 import type { Invocation } from "../../config/locations.ts";
 import { describeLabels, EFFORTS, LATENCIES, type Labels } from "../../models/labels.ts";
 import { type Bucket, findBucket } from "../../models/ladder.ts";
@@ -5,20 +6,19 @@ import { obstacle } from "../../models/market.ts";
 import { pickModel, scoreRungs } from "../../models/pick.ts";
 import type { Candidate } from "../../models/scorer.ts";
 import { table } from "../../report/table.ts";
-import { openMarket } from "../../route/router.ts";
 import { InputError } from "../../system/problem.ts";
 import { matchName } from "../../system/suggest.ts";
 import { print, printJson } from "../output.ts";
-import { openRouter } from "../session.ts";
+import { openContext } from "../session.ts";
 
 export async function score(
   text: string,
   options: { json?: boolean },
   flags: Invocation["flags"],
 ): Promise<void> {
-  const router = await openRouter(flags);
-  const market = openMarket(router);
-  const labels = parseLabels(text, market.ladders.buckets, router.warn);
+  const app = await openContext(flags);
+  const market = openMarket(app);
+  const labels = parseLabels(text, market.ladders.buckets, app.warn);
   const { model, candidates, note } = pickModel(market, labels);
   const excluded = scoreRungs(market, labels).flatMap((rung) => {
     const reason = obstacle(market, rung.id);

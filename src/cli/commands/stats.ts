@@ -1,13 +1,13 @@
 import type { Invocation } from "../../config/locations.ts";
-import { statsPage } from "../../report/stats-page.ts";
-import { statsText } from "../../report/stats-text.ts";
+import { statsPage } from "../../stats/report/page.ts";
+import { statsText } from "../../stats/report/text.ts";
 import { parseSince } from "../../stats/since.ts";
 import { collectStats } from "../../stats/stats.ts";
 import { replaceFile } from "../../system/private-file.ts";
 import { errorCode, errorMessage, InputError } from "../../system/problem.ts";
 import { statIfPresent } from "../../system/text-file.ts";
 import { coloursFor, printJson } from "../output.ts";
-import { openRouter, say } from "../session.ts";
+import { openContext, say } from "../session.ts";
 
 interface StatsOptions {
   json?: boolean;
@@ -17,7 +17,7 @@ interface StatsOptions {
 
 export async function stats(options: StatsOptions, flags: Invocation["flags"]): Promise<void> {
   const since = options.since === undefined ? undefined : parseSince(options.since);
-  const { config, warn } = await openRouter(flags, "cursor-auto");
+  const { config, warn } = await openContext(flags, "cursor-auto");
   const result = await collectStats(config, { since, warn });
   if (options.html !== undefined) writePage(options.html, statsPage(result));
   if (options.json) printJson(result);

@@ -1,9 +1,9 @@
 import { locate } from "../../config/locations.ts";
-import { trafficText } from "../../report/traffic-text.ts";
 import { logArchives } from "../../system/log-file.ts";
 import { errorCode, InputError } from "../../system/problem.ts";
 import { readModelIds } from "../../traffic/model-ids.ts";
 import { summariseTraffic } from "../../traffic/summary.ts";
+import { trafficText } from "../../traffic/summary-text.ts";
 import { print, printJson } from "../output.ts";
 import { invocation } from "../session.ts";
 import { catalogueFiles } from "../traffic/catalogues.ts";

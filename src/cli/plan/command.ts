@@ -7,7 +7,7 @@ import { pinnedTo } from "../../plan/plan.ts";
 import { InputError } from "../../system/problem.ts";
 import { addSecrets } from "../../system/redact.ts";
 import { settingFlags } from "../command-line.ts";
-import { openRouter } from "../session.ts";
+import { openContext } from "../session.ts";
 import { readPipedText } from "../stdin.ts";
 
 interface PlanFlags {
@@ -39,7 +39,10 @@ export async function plan(flags: PlanFlags, command: Command, args: string[]): 
     ];
     return (await import("./replay.ts")).replay(flags.replay, Boolean(flags.json), unused);
   }
-  const router = await openRouter(settingFlags(command), NAME);
+  const app = {
+    ...(await openContext(settingFlags(command), NAME)),
+    ask: async (...question: [string, AbortSignal?]) => (await import("./confirm.ts")).confirm(...question),
+  };
   const execution = {
     json: Boolean(flags.json),
     dryRun: Boolean(flags.dryRun),
@@ -49,23 +52,18 @@ export async function plan(flags: PlanFlags, command: Command, args: string[]): 
     record: await recordingFolder(flags),
   };
   if (flags.resume !== undefined)
-    return (await import("./execute.ts")).resumeRun(router, flags.resume, execution);
+    return (await import("./execute.ts")).resumeRun(app, flags.resume, execution);
 
   // Planning may cost money too, so this does not wait for the run.
-  if (flags.exec) (await import("./transports.ts")).refuseUncountableBudget(router.config.options);
+  if (flags.exec) (await import("../../app/transports.ts")).refuseUncountableBudget(app.config.options);
   const { planFromFile, planFromRequest, printPlan } = await import("./obtain-plan.ts");
   const typed = flags.print ?? flags.prompt;
   const made =
     flags.planFile === undefined
-      ? await planFromRequest(
-          router,
-          await readRequest(typed, router.warn),
-          Boolean(flags.explain),
-          agentArgs,
-        )
-      : await planFromFile(router, flags.planFile, typed, flags.exec && !flags.dryRun);
-  if (!flags.exec) return printPlan(router, pinnedTo(made, model), flags);
-  await (await import("./execute.ts")).startRun(router, pinnedTo(made, model), {
+      ? await planFromRequest(app, await readRequest(typed, app.warn), Boolean(flags.explain), agentArgs)
+      : await planFromFile(app, flags.planFile, typed, flags.exec && !flags.dryRun);
+  if (!flags.exec) return printPlan(app, pinnedTo(made, model), flags);
+  await (await import("./execute.ts")).startRun(app, pinnedTo(made, model), {
     ...execution,
     fresh: flags.planFile === undefined,
     yes: Boolean(flags.yes),

@@ -1,15 +1,15 @@
 import { acpArguments } from "../../agent/acp/arguments.ts";
 import { printArguments } from "../../agent/print-transport.ts";
 import type { AgentRequest } from "../../agent/transport.ts";
+import { trustsProject } from "../../app/consent.ts";
+import type { AppContext } from "../../config/context.ts";
 import type { Options } from "../../config/options.ts";
 import type { Plan } from "../../plan/plan.ts";
 import { vocabularyOf } from "../../plan/planner.ts";
-import type { Router } from "../../route/router.ts";
-import { accessOf } from "../../run/agent-turn.ts";
+import { accessOf } from "../../run/plan-schedule.ts";
 import { redact, redactKnown } from "../../system/redact.ts";
 import { quote } from "../../system/shell.ts";
 import { print, printJson } from "../output.ts";
-import { trustsProject } from "./consent.ts";
 
 /** What an attempt would start. A transport that has no command gives its name instead. */
 function commandOf(
@@ -23,21 +23,21 @@ function commandOf(
 }
 
 export function dryRun(
-  router: Router,
+  app: AppContext,
   plan: Plan,
   id: string,
   { json, agentArgs }: { json: boolean; agentArgs: string[] },
 ): void {
-  const { roles } = vocabularyOf(router);
-  const trusted = trustsProject(router, agentArgs);
+  const { roles } = vocabularyOf(app);
+  const trusted = trustsProject(app, agentArgs);
   const tasks = plan.tasks.map((task) => {
     const request = {
       model: task.model,
-      access: accessOf({ roles, router }, task),
+      access: accessOf({ roles, app }, task),
       trusted,
       args: agentArgs,
     };
-    const command = commandOf(router.config.options, request);
+    const command = commandOf(app.config.options, request);
     return { task, command };
   });
   if (!json) {

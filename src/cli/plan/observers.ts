@@ -1,10 +1,10 @@
 import { createLogUpdate } from "log-update";
-import { activityText } from "../../report/activity.ts";
+import { activityText } from "../../agent/transport.ts";
 import { duration } from "../../report/format.ts";
 import { eventLine, liveFrame, spinner } from "../../report/progress.ts";
-import type { RunResult } from "../../report/run-result.ts";
 import type { Observer } from "../../run/run-context.ts";
-import type { RunState } from "../../schedule/state.ts";
+import type { RunResult } from "../../run/run-result.ts";
+import type { RunState } from "../../run/state.ts";
 import { oneLine, plainText } from "../../system/terminal-text.ts";
 import { stopwatch } from "../../system/time.ts";
 import { coloursFor, drained, isLive } from "../output.ts";

@@ -1,10 +1,10 @@
 import { relative } from "node:path";
-import type { PlannedTask, RunResult } from "../../report/run-result.ts";
-import { runResult } from "../../report/run-result.ts";
 import { summaryText } from "../../report/summary.ts";
 import type { Observer } from "../../run/run-context.ts";
 import type { RunFolder } from "../../run/run-folder.ts";
-import type { RunState } from "../../schedule/state.ts";
+import type { PlannedTask, RunResult } from "../../run/run-result.ts";
+import { runResult } from "../../run/run-result.ts";
+import type { RunState } from "../../run/state.ts";
 import { EXIT } from "../command-line.ts";
 import { coloursFor, printJson } from "../output.ts";
 import { interruptible } from "./interrupt.ts";

@@ -1,13 +1,13 @@
 import { lstatSync, realpathSync } from "node:fs";
 import { basename, delimiter, join, resolve } from "node:path";
-import { agentEnvironment, findAgent, missingAgent } from "../../agent/find-agent.ts";
+import { agentEnvironment, findAgent, missingAgent, NOT_FOUND } from "../../agent/find-agent.ts";
 import { type Config, loadConfig } from "../../config/config.ts";
 import { homeFolder } from "../../config/locations.ts";
 import { packageRoot } from "../../package-root.ts";
 import { appendPrivately } from "../../system/private-file.ts";
 import { errorCode, errorMessage } from "../../system/problem.ts";
 import type { Environment, Program } from "../../system/program.ts";
-import { invocation, NOT_FOUND, say, warner } from "../session.ts";
+import { invocation, say, warner } from "../session.ts";
 import { launch } from "../wrapper/launch.ts";
 import { catalogueFiles } from "./catalogues.ts";
 import { CATALOGUES_VARIABLE, logVariables, SPEAKER } from "./variables.ts";

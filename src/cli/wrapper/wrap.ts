@@ -1,25 +1,31 @@
 import { resolve } from "node:path";
 import { type AgentArguments, opensChat, parseAgentArguments } from "../../agent/arguments.ts";
-import { findAgent, missingAgent } from "../../agent/find-agent.ts";
+import { findAgent, missingAgent, NOT_FOUND } from "../../agent/find-agent.ts";
 import { secretsInArguments } from "../../agent/secrets.ts";
+import { contextOf } from "../../app/context.ts";
+import { recordRoute } from "../../app/route.ts";
 import { loadConfig } from "../../config/config.ts";
+import type { AppContext } from "../../config/context.ts";
 import { homeFolder } from "../../config/locations.ts";
 import { sampleForJudge } from "../../learn/sample.ts";
-import { type Chat, keepChatModel, recallChat } from "../../route/chats.ts";
-import { renewCatalogueIfOld } from "../../route/renewal.ts";
-import { explainRoute, type Route, routePrompt } from "../../route/route.ts";
-import { logRoute } from "../../route/route-log.ts";
-import type { Router } from "../../route/router.ts";
 import { errorMessage, warnOfProblems } from "../../system/problem.ts";
 import { addSecrets } from "../../system/redact.ts";
 import { decodeText } from "../../system/text-file.ts";
 import { stopwatch } from "../../system/time.ts";
-import { invocation, NOT_FOUND, routerOf, warner } from "../session.ts";
+import { type Chat, keepChatModel, recallChat, rememberChat } from "../../turn/chats.ts";
+import { explainRoute, type Route, routePrompt } from "../../turn/decide.ts";
+import type { Limits } from "../../turn/policy.ts";
+import type { Effects } from "../../turn/turn.ts";
+import { describeRefusal, realEffects, runTurn } from "../../turn/turn.ts";
+import { invocation, warner } from "../session.ts";
 import { isTerminal, readStdin } from "../stdin.ts";
+import type { Call, WrapperAttempt } from "./attempt.ts";
+import { attemptCall, runUnrouted } from "./attempt.ts";
 import { launch } from "./launch.ts";
-import { runRouted, runUnrouted } from "./routed-run.ts";
 
 const warn = warner("router");
+/** The user is waiting, and sees the error, so only a refusal is followed by another attempt. */
+const LIMITS: Limits = { attempts: 1, retries: 0, failovers: 5 };
 
 /** `cursor-auto-router`: cursor-agent, with `--model` filled in. */
 export async function wrap(argv: string[]): Promise<void> {
@@ -34,10 +40,10 @@ export async function wrap(argv: string[]): Promise<void> {
 }
 
 async function runAgent(args: AgentArguments): Promise<number> {
-  const router = await despiteFaults(async () =>
-    routerOf(await loadConfig(invocation({}, resolve(args.flags.get("workspace") ?? ""))), warn),
+  const app = await despiteFaults(async () =>
+    contextOf(await loadConfig(invocation({}, resolve(args.flags.get("workspace") ?? ""))), warn),
   );
-  const named = router?.config.options.agent_bin ?? process.env.CURSOR_AGENT_BIN;
+  const named = app?.config.options.agent_bin ?? process.env.CURSOR_AGENT_BIN;
   const agent = await findAgent({ named, env: process.env, home: homeFolder(process.env) }).catch(
     errorMessage,
   );
@@ -45,11 +51,11 @@ async function runAgent(args: AgentArguments): Promise<number> {
     warn(agent ?? missingAgent(named));
     return NOT_FOUND;
   }
-  if (!router || router.config.options.disable || !opensChat(args)) {
+  if (!app || app.config.options.disable || !opensChat(args)) {
     return (await launch({ agent, args: args.forwarded, warn })).exitCode;
   }
 
-  const chat = resumedChat(router, args);
+  const chat = resumedChat(app, args);
   const routing = !args.flags.has("model");
   const piped = !routing || args.prompt || isTerminal(0) ? undefined : await readStdin();
   const prompt = piped ? decodeText(piped.bytes) : args.prompt;
@@ -57,43 +63,85 @@ async function runAgent(args: AgentArguments): Promise<number> {
   const route =
     routing && prompt.trim()
       ? await despiteFaults(() =>
-          decide({ ...router, later: (work) => postponed.push(work) }, args, prompt, chat),
+          decide({ ...app, later: (work) => postponed.push(work) }, args, prompt, chat),
         )
       : undefined;
-  const call = { router, agent, args, piped, chatId: chat.id };
-  if (!route) return (await runUnrouted(call)).exitCode;
+  const call = { app, agent, args, piped, chatId: chat.id };
+  if (!route) return runUnrouted(call);
 
   const elapsed = stopwatch();
-  const ending = await runRouted(call, route, () => {
-    logRoute(router, prompt, route);
-    renewCatalogueIfOld(router);
+  const { model, exitCode } = await runRouted(call, route, () => {
+    recordRoute(app, prompt, route);
     for (const work of postponed) void work();
   });
-  sampleForJudge(
-    router,
-    prompt,
-    { ...route, model: ending.model },
-    { exitCode: ending.exitCode, durationMs: elapsed() },
-  );
-  return ending.exitCode;
+  sampleForJudge(app, prompt, { ...route, model }, { exitCode, durationMs: elapsed() });
+  return exitCode;
 }
 
-function resumedChat(router: Router, { flags }: AgentArguments): Chat {
+/** One turn, on the routed model and then on others for as long as they refuse. `bookkeeping` runs while the agent starts. */
+async function runRouted(
+  call: Call,
+  route: Route,
+  bookkeeping: () => void,
+): Promise<{ model: string; exitCode: number }> {
+  const { app, chatId } = call;
+  const { labels, needs } = route;
+  let chatBefore: Chat | undefined;
+  const start = (model: string) => (): void => {
+    if (!chatBefore) bookkeeping();
+    chatBefore ??= recallChat(app, undefined);
+    rememberChat(app, { id: chatId, model, labels });
+  };
+  const {
+    model = route.model,
+    attempt,
+    failure,
+  } = await runTurn(
+    {
+      labels,
+      needs,
+      routed: route.model,
+      limits: LIMITS,
+      log: { origin: "wrapper", picked: route.model },
+      attempt: (next) => attemptCall(call, next, start(next)),
+      onRefusal: (refusal) => warn(describeRefusal(refusal)),
+    },
+    withoutFaults(realEffects(app)),
+  );
+  const { relay, exitCode } = attempt as WrapperAttempt;
+  relay.release();
+  const turnedAway = failure && !["agent", "cancelled"].includes(failure.kind) && !relay.committed;
+  if (relay.stream.chatId) rememberChat(app, { id: relay.stream.chatId, model, labels });
+  // A run that was turned away opened no chat, so `--continue` still means the one before.
+  else if (turnedAway) rememberChat(app, chatBefore ?? {});
+  return { model, exitCode };
+}
+
+/** With no model to be had, the agent's own error is shown. */
+function withoutFaults(effects: Effects): Effects {
+  return {
+    ...effects,
+    pick(...args) {
+      try {
+        return effects.pick(...args);
+      } catch (error) {
+        return void warn(`cannot fail over (${errorMessage(error)})`);
+      }
+    },
+  };
+}
+
+function resumedChat(app: AppContext, { flags }: AgentArguments): Chat {
   if (!flags.has("resume") && !flags.has("continue")) return {};
   const id = flags.get("resume");
-  return recallChat(router, id && id !== "-1" ? id : undefined);
+  return recallChat(app, id && id !== "-1" ? id : undefined);
 }
 
-async function decide(router: Router, args: AgentArguments, prompt: string, chat: Chat): Promise<Route> {
-  const { config } = router;
+async function decide(app: AppContext, args: AgentArguments, prompt: string, chat: Chat): Promise<Route> {
+  const { config } = app;
   addSecrets(secretsInArguments(args.forwarded));
   warnOfProblems([...config.problems, ...config.settings.problems], warn);
-  const route = keepChatModel(
-    router,
-    await routePrompt(router, prompt, args.flags.has("image")),
-    chat,
-    prompt,
-  );
+  const route = keepChatModel(app, await routePrompt(app, prompt, args.flags.has("image")), chat, prompt);
   if (config.options.explain || args.ownFlags.includes("--explain")) warn(explainRoute(route));
   return route;
 }

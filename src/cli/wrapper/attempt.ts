@@ -1,0 +1,75 @@
+import type { AgentArguments } from "../../agent/arguments.ts";
+import { keepingDefaultModel } from "../../agent/default-model.ts";
+import { CANCELLED, diagnose, isRefusal } from "../../agent/failure.ts";
+import type { AppContext } from "../../config/context.ts";
+import type { Program } from "../../system/program.ts";
+import { rememberChat } from "../../turn/chats.ts";
+import type { Attempt } from "../../turn/turn.ts";
+import type { Piped } from "../stdin.ts";
+import { isTerminal } from "../stdin.ts";
+import { launch } from "./launch.ts";
+import { Relay } from "./relay.ts";
+/** One call of the wrapper. */
+export interface Call {
+  app: AppContext;
+  agent: Program;
+  args: AgentArguments;
+  piped?: Piped;
+  /** The chat that is being resumed, if its id is known. */
+  chatId?: string;
+}
+
+export interface WrapperAttempt extends Attempt {
+  exitCode: number;
+  /** Holds back the output of a refused run, until it is known whether another takes its place. */
+  relay: Relay;
+}
+
+/** Starts the agent on one model, with the user's own arguments and terminal. `onStart` runs while it starts. */
+export async function attemptCall(call: Call, model: string, onStart: () => void): Promise<WrapperAttempt> {
+  const { app, agent, args, piped } = call;
+  const format = formatOf(args);
+  const headless = args.flags.has("print") || !isTerminal(0) || !isTerminal(1);
+  const through = new Relay(format, true);
+  const relay = headless ? { through, stdout: format !== "text" || !isTerminal(1), stderr: true } : undefined;
+  const startedAt = Date.now();
+  const { exitCode, interrupted } = await keepingDefaultModel(app, model, () => {
+    const running = launch({
+      agent,
+      args: ["--model", model, ...args.forwarded],
+      piped,
+      relay,
+      warn: app.warn,
+    });
+    onStart();
+    return running;
+  });
+  through.finish();
+  const ended = { exitCode, relay: through, usage: through.stream.result?.usage };
+  if (exitCode === 0) return ended;
+  if (interrupted) return { ...ended, failure: CANCELLED };
+
+  const failure = diagnose(through.stderr, "");
+  const replaceable = isRefusal(failure.kind) && !through.committed && piped?.complete !== false;
+  // With `stream-json`, no event of work means no work.
+  const repeatable =
+    replaceable &&
+    (format === "stream-json" ||
+      (await (await import("./work-begun.ts")).cameAtStartUp(app, failure, startedAt)));
+  return { ...ended, failure, final: !repeatable };
+}
+
+/** Runs the agent on the user's own choice of model, which a later `--resume` should keep. */
+export async function runUnrouted({ app, agent, args, piped, chatId }: Call): Promise<number> {
+  const through = new Relay(formatOf(args), false);
+  const relay = { through, stdout: formatOf(args) !== "text", stderr: false };
+  const { exitCode } = await launch({ agent, args: args.forwarded, piped, relay, warn: app.warn });
+  through.finish();
+  const model = args.flags.get("model");
+  if (exitCode === 0 && (model || !chatId)) rememberChat(app, { id: through.stream.chatId ?? chatId, model });
+  return exitCode;
+}
+
+function formatOf({ flags }: AgentArguments): string {
+  return flags.get("output-format") ?? "text";
+}

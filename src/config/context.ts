@@ -1,0 +1,40 @@
+import { HEALTHY, readHealth } from "../models/health.ts";
+import type { Market } from "../models/market.ts";
+import { collecting, type Problem, type Warn, warnOfProblems } from "../system/problem.ts";
+import type { Config } from "./config.ts";
+
+/** Work that goes on in a process of its own, after the command has ended. */
+export type Job = { name: "warm-up" } | { name: "refresh" } | { name: "judge"; case: object };
+
+/** The settings, and all that the core needs from the program around it. */
+export interface AppContext {
+  config: Config;
+  warn: Warn;
+  startJob(job: Job): void;
+  /** Asks the user a yes-or-no question. Without it, or with no answer, nobody is there to ask. */
+  ask?(question: string, signal?: AbortSignal): Promise<boolean | undefined>;
+  /** Puts work off until the user is no longer waiting. Without it, nothing is put off. */
+  later?(work: () => Promise<void>): void;
+}
+
+/** Reads health afresh, so that a block acts at once, in a long run too. */
+export function openMarket({ config, warn }: AppContext): Market {
+  const problems: Problem[] = [];
+  const stored = collecting(problems, () => readHealth(config.paths.health));
+  warnOfProblems(stored?.problems ?? problems, warn);
+  const { ladders, catalogue, figures, userLimits } = config.settings;
+  const { scoring, profile, allow, deny, budget_usd } = config.options;
+  const budgeted = budget_usd !== undefined;
+  return {
+    ladders,
+    catalogue,
+    figures,
+    health: stored?.health ?? HEALTHY,
+    scoring,
+    profile,
+    allow,
+    deny,
+    budgeted,
+    userLimits,
+  };
+}

@@ -1,0 +1,53 @@
+import { traceOf } from "../classify/signature.ts";
+import type { AppContext } from "../config/context.ts";
+import { costOf, type Usage } from "../models/cost.ts";
+import { figuresOf } from "../models/figures.ts";
+import { appendLog } from "../system/log-file.ts";
+import { redactedHead } from "../system/redact.ts";
+import type { Route } from "./decide.ts";
+
+/** The original tool's fields come first, and keep their meaning. */
+export function logRoute({ config, warn }: AppContext, prompt: string, route: Route): void {
+  const { source, labels, match = null } = route;
+  const record = {
+    ollama_model: config.options.ollama_model,
+    parsed: source === "default" ? null : { ...labels, reason: route.why },
+    picked: route.model,
+    reason: route.reason,
+    err: route.ollamaFault ?? null,
+    raw: route.raw ? redactedHead(route.raw, 500) : "",
+    ...traceOf(prompt),
+    dur_ms: route.durationMs,
+    cache: source === "cache" ? "hit" : "miss",
+    fastpath: source === "fastpath" ? match : null,
+    memory: source === "memory" ? match : null,
+    source,
+    prompt_chars: prompt.length,
+    clipped: route.clipped ?? false,
+  };
+  appendLog(config.paths.routeLog, record, warn);
+}
+
+/** How an agent's run went. router.log is written before it starts, and so cannot say. */
+export interface Spending {
+  origin: "wrapper" | "plan" | "planner";
+  model: string;
+  /** The model on the wrapper's line in router.log, which a failover has since replaced. */
+  picked?: string;
+  usage?: Usage;
+  /** Replaces the cost that the tokens would give. */
+  cost_usd?: number | null;
+  failovers: { model: string; kind: string }[];
+  escalated: boolean;
+  /** The folder of a plan's run. */
+  run?: string;
+}
+
+export function logUsage({ config, warn }: AppContext, spending: Spending): void {
+  const {
+    model,
+    usage = null,
+    cost_usd = costOf(spending.usage, figuresOf(config.settings.figures, model).price),
+  } = spending;
+  appendLog(config.paths.usageLog, { ...spending, usage, cost_usd }, warn);
+}
