@@ -84,14 +84,15 @@ export class TaskAttempt implements TaskWork {
         return conflicts && { kind: "conflict", message: `another task also changed ${listSome(conflicts)}` };
       }));
     this.#log.close(failure ? ended.exit_code || 1 : 0, failure && describeFailure(failure));
+    await this.#workspace
+      ?.close()
+      .catch((error) => record({ type: "notice", task: ended.task, message: errorMessage(error) }));
+    // Last, so that the task's next step follows it at once.
     if (failure)
       record({
         ...ended,
         failure: { kind: failure.kind, code: failure.code, message: describeFailure(failure) },
       });
-    await this.#workspace
-      ?.close()
-      .catch((error) => record({ type: "notice", task: ended.task, message: errorMessage(error) }));
     return failure;
   }
 

@@ -73,7 +73,7 @@ describe.runIf(HAS_SHARED_DATA)("captures of the real agent", () => {
           .sort();
       expect([name, reader.result.isError, of("diagnostic")]).toEqual([name, false, []]);
       expect(reader.answer).not.toBe("");
-      expect(reader.result.text.endsWith(reader.answer)).toBe(true);
+      expect(JSON.parse(capture(name).trim().split("\n").at(-1)).result.endsWith(reader.answer)).toBe(true);
       expect(ids("tool-ended")).toEqual(ids("tool-started"));
     }
   });
