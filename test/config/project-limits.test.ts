@@ -82,6 +82,9 @@ test("the last resort respects deny", async () => {
   });
   await box.wrapper(["-p", "hi"]);
   expect(box.agent.calls[0].args).not.toContain("--model");
+  box.write(".cursor-auto/settings.yaml", 'deny: "*"');
+  const refused = await box.wrapper(["-p", "hi"], { env: { ROUTER_DENY: "claude-*" } });
+  expect([refused.exitCode, box.agent.calls.length]).toEqual([2, 1]);
 });
 
 test("a budget counts whatever the project's prices and ladder say", async () => {

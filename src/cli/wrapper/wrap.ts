@@ -8,7 +8,7 @@ import { loadConfig } from "../../config/config.ts";
 import type { AppContext } from "../../config/context.ts";
 import { homeFolder } from "../../config/locations.ts";
 import { sampleForJudge } from "../../learn/sample.ts";
-import { errorMessage, warnOfProblems } from "../../system/problem.ts";
+import { errorMessage, isInputError, warnOfProblems } from "../../system/problem.ts";
 import { addSecrets } from "../../system/redact.ts";
 import { decodeText } from "../../system/text-file.ts";
 import { stopwatch } from "../../system/time.ts";
@@ -23,6 +23,7 @@ import type { Call, WrapperAttempt } from "./attempt.ts";
 import { attemptCall, runUnrouted } from "./attempt.ts";
 import { launch } from "./launch.ts";
 
+const BAD_INPUT = 2;
 const warn = warner("router");
 /** The user is waiting, and sees the error, so only a refusal is followed by another attempt. */
 const LIMITS: Limits = { attempts: 1, retries: 0, failovers: 5 };
@@ -40,9 +41,8 @@ export async function wrap(argv: string[]): Promise<void> {
 }
 
 async function runAgent(args: AgentArguments): Promise<number> {
-  const app = await despiteFaults(async () =>
-    contextOf(await loadConfig(invocation({}, resolve(args.flags.get("workspace") ?? ""))), warn),
-  );
+  const called = invocation({}, resolve(args.flags.get("workspace") ?? ""));
+  const app = await loadConfig(called).then((config) => contextOf(config, warn), cannotRoute);
   const named = app?.config.options.agent_bin ?? process.env.CURSOR_AGENT_BIN;
   const agent = await findAgent({ named, env: process.env, home: homeFolder(process.env) }).catch(
     errorMessage,
@@ -60,12 +60,18 @@ async function runAgent(args: AgentArguments): Promise<number> {
   const piped = !routing || args.prompt || isTerminal(0) ? undefined : await readStdin();
   const prompt = piped ? decodeText(piped.bytes) : args.prompt;
   const postponed: (() => Promise<void>)[] = [];
-  const route =
-    routing && prompt.trim()
-      ? await despiteFaults(() =>
-          decide({ ...app, later: (work) => postponed.push(work) }, args, prompt, chat),
-        )
-      : undefined;
+  let route: Route | undefined;
+  try {
+    if (routing && prompt.trim())
+      route = await decide({ ...app, later: (work) => postponed.push(work) }, args, prompt, chat);
+  } catch (error) {
+    // By ruling out every model, a project would get one that the user's own limits may forbid.
+    if (isInputError(error) && app.config.paths.project) {
+      warn(error.message);
+      return BAD_INPUT;
+    }
+    cannotRoute(error);
+  }
   const call = { app, agent, args, piped, chatId: chat.id };
   if (!route) return runUnrouted(call);
 
@@ -147,11 +153,6 @@ async function decide(app: AppContext, args: AgentArguments, prompt: string, cha
 }
 
 /** No fault of ours may keep the agent from starting. */
-async function despiteFaults<T>(step: () => Promise<T>): Promise<T | undefined> {
-  try {
-    return await step();
-  } catch (error) {
-    warn(`cannot route (${errorMessage(error)}), so the agent uses its own model`);
-    return undefined;
-  }
+function cannotRoute(error: unknown): undefined {
+  warn(`cannot route (${errorMessage(error)}), so the agent uses its own model`);
 }
