@@ -1,8 +1,8 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { executablesNamed, programAt } from "../../src/system/program.ts";
-import { commandPath, FAKE_AGENT, POSIX, sandbox } from "../support/sandbox.ts";
+import { executablesNamed, programAt } from "../../../src/system/program.ts";
+import { commandPath, FAKE_AGENT, POSIX, sandbox } from "../../support/sandbox.ts";
 
 /** A PATH of Node and the folders `first` and `second`, and no CURSOR_AGENT_BIN. */
 async function bareMachine() {

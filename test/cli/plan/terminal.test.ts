@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { answer, mockOllama } from "../support/mock-ollama.ts";
-import { isAlive, task } from "../support/plans.ts";
-import { sandbox } from "../support/sandbox.ts";
-import { HAS_TERMINAL, onTerminal } from "../support/terminal.ts";
+import { answer, mockOllama } from "../../support/mock-ollama.ts";
+import { isAlive, task } from "../../support/plans.ts";
+import { sandbox } from "../../support/sandbox.ts";
+import { HAS_TERMINAL, onTerminal } from "../../support/terminal.ts";
 
 const PLAN = { summary: "Add a flag", tasks: [task("t1"), task("t2", ["t1"])] };
 const QUESTION = /Run this plan\? \[y\/N\] $/;

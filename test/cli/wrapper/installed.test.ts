@@ -2,9 +2,9 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import pLimit from "p-limit";
 import { expect, test } from "vitest";
-import { install } from "../support/install.ts";
-import { PACKAGED, readShared } from "../support/models.ts";
-import { HAS_SHARED_DATA, ROOT, sandbox } from "../support/sandbox.ts";
+import { install } from "../../support/install.ts";
+import { PACKAGED, readShared } from "../../support/models.ts";
+import { HAS_SHARED_DATA, ROOT, sandbox } from "../../support/sandbox.ts";
 
 test("the packed commands work, follow XDG, and write nothing where they are installed", async () => {
   const box = await sandbox({ ROUTER_HOME: undefined });

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { HARD_PROMPT, PACKAGED, tier } from "../support/models.ts";
-import { POSIX, sandbox } from "../support/sandbox.ts";
+import { HARD_PROMPT, PACKAGED, tier } from "../../support/models.ts";
+import { POSIX, sandbox } from "../../support/sandbox.ts";
 
 describe("the agent gets a model, then every argument unchanged", () => {
   test.for([

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { userPickedModel } from "../../src/agent/cli-config.ts";
-import { HARD_PROMPT, tier } from "../support/models.ts";
-import { runPlan, task } from "../support/plans.ts";
-import { POSIX, sandbox } from "../support/sandbox.ts";
+import { userPickedModel } from "../../../src/agent/cli-config.ts";
+import { HARD_PROMPT, tier } from "../../support/models.ts";
+import { runPlan, task } from "../../support/plans.ts";
+import { POSIX, sandbox } from "../../support/sandbox.ts";
 
 async function chatting() {
   const box = await sandbox();

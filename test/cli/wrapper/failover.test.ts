@@ -2,9 +2,9 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { setImmediate } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
-import { figures, HARD_PROMPT, PACKAGED } from "../support/models.ts";
-import { repository, resume, runPlan, task } from "../support/plans.ts";
-import { commandPath, POSIX, sandbox } from "../support/sandbox.ts";
+import { figures, HARD_PROMPT, PACKAGED } from "../../support/models.ts";
+import { repository, resume, runPlan, task } from "../../support/plans.ts";
+import { commandPath, POSIX, sandbox } from "../../support/sandbox.ts";
 
 const STREAM = ["-p", "--output-format", "stream-json"];
 const models = (box) => box.agent.calls.map(({ model }) => model);

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { HARD_PROMPT, tier } from "../support/models.ts";
-import { sandbox } from "../support/sandbox.ts";
-import { HAS_TERMINAL, onTerminal } from "../support/terminal.ts";
+import { HARD_PROMPT, tier } from "../../support/models.ts";
+import { sandbox } from "../../support/sandbox.ts";
+import { HAS_TERMINAL, onTerminal } from "../../support/terminal.ts";
 
 const AGENT = `#!/bin/sh
 [ -t 0 ] && [ -t 1 ] && [ -t 2 ] || exit 9
