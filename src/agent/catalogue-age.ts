@@ -3,7 +3,7 @@ import type { Config } from "../config/config.ts";
 import type { AppContext } from "../config/context.ts";
 import { readSettingsText } from "../config/sources.ts";
 import { shortDigest } from "../system/digest.ts";
-import { markedWithin, tryThrottle } from "../system/marker.ts";
+import { markedWithin, tryThrottle } from "../system/private-file.ts";
 import { statIfPresent } from "../system/text-file.ts";
 import { DAY_MS } from "../system/time.ts";
 

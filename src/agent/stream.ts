@@ -1,4 +1,4 @@
-import type { Usage } from "../models/cost.ts";
+import type { Usage } from "../models/figures.ts";
 import { isObject, type JsonObject, parseObject } from "../system/json.ts";
 import type { Line } from "../system/lines.ts";
 import { MEBIBYTE } from "../system/text-file.ts";

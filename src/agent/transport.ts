@@ -1,4 +1,4 @@
-import type { Usage } from "../models/cost.ts";
+import type { Usage } from "../models/figures.ts";
 import type { Environment } from "../system/program.ts";
 import { oneLine } from "../system/terminal-text.ts";
 import type { Failure } from "./failure.ts";

@@ -6,7 +6,7 @@ import { isApproved, planHash, recordApproval } from "../plan/approval.ts";
 import type { Draft, Plan } from "../plan/plan.ts";
 import { sha256 } from "../system/digest.ts";
 import { InputError } from "../system/problem.ts";
-import { quote } from "../system/shell.ts";
+import { quote } from "../system/terminal-text.ts";
 
 /** `file` is where the user can read the plan. */
 export function requireApproval({ config }: AppContext, plan: Draft | Plan, file: () => string): void {

@@ -39,3 +39,7 @@ function startJob({ cwd, env, flags }: Invocation, job: Job): void {
       .unref(),
   );
 }
+/** From package.json, set by the build. */
+declare const PACKAGE_VERSION: string;
+
+export const VERSION: string = PACKAGE_VERSION;

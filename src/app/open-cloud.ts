@@ -4,7 +4,7 @@ import type { Transport } from "../agent/transport.ts";
 import type { AppContext } from "../config/context.ts";
 import type { Plan } from "../plan/plan.ts";
 import { vocabularyOf } from "../plan/planner.ts";
-import { type Setting, scheduleOf, writersOf } from "../run/plan-schedule.ts";
+import { type Setting, scheduleOf, writersOf } from "../run/scheduler.ts";
 import { InputError } from "../system/problem.ts";
 import { findRepository, isAncestor } from "../workspace/repository.ts";
 import type { Heads } from "../workspace/workspace.ts";

@@ -14,7 +14,7 @@ import { RunFolder, type RunSettings } from "../run/run-folder.ts";
 import type { RunState } from "../run/state.ts";
 import { InputError } from "../system/problem.ts";
 import { addSecrets } from "../system/redact.ts";
-import { quote } from "../system/shell.ts";
+import { quote } from "../system/terminal-text.ts";
 import { planFromSource } from "./planning.ts";
 import type { Prepared } from "./prepare-run.ts";
 import { prepare } from "./prepare-run.ts";

@@ -7,7 +7,7 @@ import type { AppContext } from "../config/context.ts";
 import type { Options } from "../config/options.ts";
 import type { Plan } from "../plan/plan.ts";
 import { vocabularyOf } from "../plan/planner.ts";
-import { accessOf } from "../run/plan-schedule.ts";
+import { accessOf } from "../run/scheduler.ts";
 import { InputError } from "../system/problem.ts";
 import { withTrustIfAgreed } from "./consent.ts";
 

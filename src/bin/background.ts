@@ -4,7 +4,7 @@ import { warmUp } from "../classify/ollama-stage.ts";
 import { invocation, warner } from "../cli/session.ts";
 import { loadConfig } from "../config/config.ts";
 import type { Job } from "../config/context.ts";
-import { classifierEndpoint } from "../config/endpoints.ts";
+import { classifierEndpoint } from "../config/context.ts";
 import type { Invocation } from "../config/locations.ts";
 import { judge } from "../learn/judge.ts";
 import type { JudgeCase } from "../learn/sample.ts";

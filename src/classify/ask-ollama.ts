@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { Bucket } from "../models/ladder.ts";
 import { type Endpoint, isListening } from "../ollama/endpoint.ts";
 import { shortDigest } from "../system/digest.ts";
-import { clearMarker, markedWithin, setMarker, tryThrottle } from "../system/marker.ts";
+import { clearMarker, markedWithin, setMarker, tryThrottle } from "../system/private-file.ts";
 import type { Warn } from "../system/problem.ts";
 import { DAY_MS, MINUTE_MS, stopwatch } from "../system/time.ts";
 import type { Classification } from "./classification.ts";

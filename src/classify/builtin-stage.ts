@@ -3,8 +3,8 @@ import type { Tier } from "../models/figures.ts";
 import { shiftEffort } from "../models/labels.ts";
 import { type Bucket, bucketReplacing } from "../models/ladder.ts";
 import { packageRoot } from "../package-root.ts";
+import type { Prediction } from "./builtin/classifier.ts";
 import { type BuiltinClassifier, openClassifier } from "./builtin/classifier.ts";
-import type { Prediction } from "./builtin/decision.ts";
 import type { Classification } from "./classification.ts";
 import { KINDS, type Kind, LONG_INPUT_KIND, ORDINARY_KIND } from "./kinds.ts";
 
@@ -33,7 +33,7 @@ export function labelByBuiltin(prompt: string, prediction: Prediction, buckets: 
   return {
     labels: {
       bucket: bucket.name,
-      latency: kind.brisk && tier === 0 ? "fast" : "normal",
+      latency: kind.prefersFast && tier === 0 ? "fast" : "normal",
       effort: shiftEffort("normal", tier - usualTier(bucket)),
     },
     source: "builtin",

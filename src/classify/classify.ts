@@ -8,7 +8,7 @@ import {
   warnOfProblems,
 } from "../system/problem.ts";
 import { askOllama, type OllamaStage } from "./ask-ollama.ts";
-import type { Prediction } from "./builtin/decision.ts";
+import type { Prediction } from "./builtin/classifier.ts";
 import { builtinClassifier, labelByBuiltin, usualTier } from "./builtin-stage.ts";
 import type { Classification } from "./classification.ts";
 import { matchRule, type Rule } from "./fastpath.ts";

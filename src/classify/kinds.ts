@@ -6,7 +6,7 @@ export interface Kind {
   /** The tier at effort `normal`. Each tier above it is one more step of effort. */
   usualTier: Tier;
   /** Someone is waiting for a short answer. */
-  brisk?: true;
+  prefersFast?: true;
   /** Compared with a user's descriptions, to find the bucket that does this work. */
   gist: string;
 }
@@ -21,10 +21,10 @@ export const ORDINARY_KIND = "coding_medium";
 export const LONG_INPUT_KIND = "long_context_read";
 
 export const KINDS: Record<string, Kind> = {
-  trivial_chat: { usualTier: 0, brisk: true, gist: "small talk, greetings, thanks, chat" },
-  quick_qa: { usualTier: 0, brisk: true, gist: "a short simple question and its answer" },
+  trivial_chat: { usualTier: 0, prefersFast: true, gist: "small talk, greetings, thanks, chat" },
+  quick_qa: { usualTier: 0, prefersFast: true, gist: "a short simple question and its answer" },
   light_write: { usualTier: 0, gist: "writing short text, documentation, messages" },
-  simple_code_edit: { usualTier: 0, brisk: true, gist: "a tiny simple code edit, rename, typo" },
+  simple_code_edit: { usualTier: 0, prefersFast: true, gist: "a tiny simple code edit, rename, typo" },
   coding_medium: { usualTier: 1, gist: "ordinary coding, a feature, a bug fix, tests" },
   coding_hard: { usualTier: 1, gist: "hard coding across many files, refactoring, difficult bugs" },
   coding_extreme: { usualTier: 2, gist: "the hardest risky code, concurrency, security, performance" },

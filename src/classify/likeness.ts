@@ -28,7 +28,7 @@ function weightLacking(terms: Term[], others: Term[]): number {
   return weightOf(terms.filter(({ text }) => !others.some((other) => isSameWord(text, other.text))));
 }
 
-/** Allows for another ending, and for one slip in a long word. */
+/** Allows for another ending, and for one typo in a long word. */
 function isSameWord(a: string, b: string): boolean {
   if (a === b) return true;
   const [shorter, longer] = [Math.min(a.length, b.length), Math.max(a.length, b.length)];

@@ -36,7 +36,7 @@ export function readMemory(file: string, buckets: Bucket[]): Memory {
   const entries = stored.entries ?? {};
   if (!isObject(entries)) {
     const message =
-      '"entries" must be an object, as in {"a tidy ts": {"bucket": "quick_qa"}}; mend or delete it';
+      '"entries" must be an object, as in {"a tidy ts": {"bucket": "quick_qa"}}; fix or delete it';
     throw new InputError({ source: file, line: lineOfKey(file, "entries"), message });
   }
   const overrides = new Map<string, Override>();

@@ -1,5 +1,5 @@
 import { Command, Option } from "commander";
-import { VERSION } from "../app/version.ts";
+import { VERSION } from "../app/context.ts";
 import type { OptionKey } from "../config/options.ts";
 import { PLAN_OPTIONS } from "../config/plan-options.ts";
 import { addSettings, ROUTING_SETTINGS, withExamples } from "./command-line.ts";

@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { VERSION } from "../app/version.ts";
+import { VERSION } from "../app/context.ts";
 import { addSettings, expandPrefixes, runProgram, withExamples } from "./command-line.ts";
 import type { ServeMcp } from "./subcommands.ts";
 import { subcommands } from "./subcommands.ts";

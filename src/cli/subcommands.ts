@@ -163,7 +163,7 @@ export const subcommands = (serveMcp?: ServeMcp): Subcommand[] => [
     ],
     settings: ROUTING_SETTINGS,
     action: async (verdict, options, command) =>
-      (await import("./commands/feedback.ts")).feedback({ verdict, ...options }, settingFlags(command)),
+      (await import("./commands/learn.ts")).feedback({ verdict, ...options }, settingFlags(command)),
   },
   {
     usage: "learn",

@@ -1,7 +1,9 @@
 import { HEALTHY, readHealth } from "../models/health.ts";
 import type { Market } from "../models/market.ts";
+import type { Endpoint } from "../ollama/endpoint.ts";
 import { collecting, type Problem, type Warn, warnOfProblems } from "../system/problem.ts";
 import type { Config } from "./config.ts";
+import type { Options } from "./options.ts";
 
 /** Work that goes on in a process of its own, after the command has ended. */
 export type Job = { name: "warm-up" } | { name: "refresh" } | { name: "judge"; case: object };
@@ -36,5 +38,32 @@ export function openMarket({ config, warn }: AppContext): Market {
     deny,
     budgeted,
     userLimits,
+  };
+}
+
+export function classifierEndpoint(options: Options): Endpoint {
+  return {
+    url: options.ollama_url,
+    model: options.ollama_model,
+    timeoutSec: options.timeout_sec,
+    keepAlive: options.ollama_keep_alive,
+  };
+}
+
+export function plannerEndpoint(options: Options): Endpoint {
+  return {
+    url: options.planner_url ?? options.ollama_url,
+    model: options.planner_model,
+    timeoutSec: options.planner_timeout_sec,
+    keepAlive: options.ollama_keep_alive,
+  };
+}
+
+export function judgeEndpoint(options: Options): Endpoint {
+  return {
+    url: options.judge_url ?? options.ollama_url,
+    model: options.judge_model,
+    timeoutSec: options.judge_timeout_sec,
+    keepAlive: options.ollama_keep_alive,
   };
 }

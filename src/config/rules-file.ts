@@ -45,7 +45,7 @@ export function readRules(document: SourceDocument, buckets: Bucket[], packaged:
       const cause = errorMessage(error).split(": ").at(-1);
       document.report(
         ["rules", index, "pattern"],
-        `the pattern of ${id} is broken (${cause}); mend it or escape the character`,
+        `the pattern of ${id} is broken (${cause}); fix it or escape the character`,
       );
       return [];
     }

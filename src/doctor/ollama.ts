@@ -1,4 +1,4 @@
-import { classifierEndpoint, plannerEndpoint } from "../config/endpoints.ts";
+import { classifierEndpoint, plannerEndpoint } from "../config/context.ts";
 import type { Options } from "../config/options.ts";
 import { missingModel, modelState } from "../ollama/client.ts";
 import { type Endpoint, withoutCredentials } from "../ollama/endpoint.ts";

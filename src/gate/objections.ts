@@ -1,11 +1,11 @@
 import { isApproved, planHash } from "../plan/approval.ts";
 import { findRole, type Vocabulary } from "../plan/check-draft.ts";
-import { forbiddenMatcher, undeclaredWrites } from "../plan/gates.ts";
+import { forbiddenMatcher, undeclaredWrites } from "../plan/paths.ts";
 import type { Draft, DraftTask } from "../plan/plan.ts";
 import { parsePlanFile, readPlanSource } from "../plan/plan-file.ts";
 import { isInside, pathFrom } from "../system/real-path.ts";
-import { quote } from "../system/shell.ts";
 import { suggest } from "../system/suggest.ts";
+import { quote } from "../system/terminal-text.ts";
 import type { Scope } from "./scope.ts";
 import type { Write } from "./writes.ts";
 

@@ -11,7 +11,7 @@ import { countVotes, requestOf } from "./count-votes.ts";
 import type { Side, Tally } from "./tally.ts";
 
 /** The keys are those of `learn --json`. */
-export interface Lesson {
+export interface Learned {
   lines: number;
   usable: number;
   skipped: number;
@@ -25,7 +25,7 @@ export interface Lesson {
 }
 
 /** Brings memory.json into line with the judge log. A file that cannot be read is refused, not replaced. */
-export async function learnFromLog({ config, warn }: AppContext): Promise<Lesson> {
+export async function learnFromLog({ config, warn }: AppContext): Promise<Learned> {
   const { judgeLog, memory: file } = config.paths;
   const { buckets } = config.settings.ladders;
   const minAgree = config.options.memory_min_agree;
@@ -66,7 +66,7 @@ export async function learnFromLog({ config, warn }: AppContext): Promise<Lesson
   };
 }
 
-type Changes = Pick<Lesson, "written" | "kept" | "removed">;
+type Changes = Pick<Learned, "written" | "kept" | "removed">;
 
 function revise(
   { stored, overrides }: ReturnType<typeof readMemory>,

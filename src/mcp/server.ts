@@ -1,8 +1,8 @@
 import { type CallToolResult, McpServer } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { z } from "zod";
+import { VERSION } from "../app/context.ts";
 import { routeAndRecord } from "../app/route.ts";
-import { VERSION } from "../app/version.ts";
 import type { AppContext } from "../config/context.ts";
 import { ollamaAuthor } from "../plan/authors.ts";
 import { planRequest } from "../plan/planner.ts";
@@ -63,7 +63,8 @@ function mcpServer({ cwd, openContext }: Host): McpServer {
   server.registerTool(
     "run_status",
     {
-      description: "Report a run of cursor-auto-plan in this project, going or ended: tasks, statuses, cost.",
+      description:
+        "Report a run of cursor-auto-plan in this project, running or ended: tasks, statuses, cost.",
       inputSchema: z.strictObject({
         run_id: z.string().min(1).optional().describe("The run's id; the last run if left out"),
       }),

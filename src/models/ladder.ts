@@ -21,7 +21,7 @@ export interface Rung {
   id: string;
   /** On the scale of the published scores. */
   strength: number;
-  /** 1 for the ladder's cheapest, 0 for its dearest. */
+  /** 1 for the ladder's cheapest, 0 for its most expensive. */
   cost: number;
 }
 
@@ -58,7 +58,7 @@ export function ladderOf(bucket: Bucket, latency: Latency): string[] {
 export function measureLadder(ids: string[], figures: Figures, latency: Latency): Rung[] {
   const published = ids.map((id) => figuresOf(figures, id));
   const scores = published.map(({ score }) => score);
-  // Someone in a hurry pays in tokens. Either way, twice as dear matters as much low down as high up.
+  // Fast requests rank models by tokens. The scale is logarithmic, so a doubling counts the same anywhere.
   const spends = published
     .map(({ usd, tokens }) => (latency === "fast" ? tokens : usd))
     .map((n) => n && Math.log(n));
@@ -66,9 +66,9 @@ export function measureLadder(ids: string[], figures: Figures, latency: Latency)
   const [least, most] = [Math.min(...known), Math.max(...known)];
   return ids.map((id, index) => {
     const spend = spends[index];
-    const dearness =
+    const relativeCost =
       spend !== undefined && most > least ? (spend - least) / (most - least) : placeOf(index, ids);
-    return { id, strength: scores[index] ?? strengthByPlace(index, scores), cost: 1 - dearness };
+    return { id, strength: scores[index] ?? strengthByPlace(index, scores), cost: 1 - relativeCost };
   });
 }
 

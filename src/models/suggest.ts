@@ -40,16 +40,18 @@ export function whyOnNoLadder(market: Market, rivals: Scored[], id: string): str
  * that costs at most half as much again as the rung below.
  */
 export function suggestLadder(models: Scored[], foot: Tier, spend: "usd" | "tokens"): string[] {
-  const thriftiest = models.toSorted((a, b) => a[spend] - b[spend] || b.score - a.score || a.usd - b.usd);
+  const cheapestFirst = models.toSorted((a, b) => a[spend] - b[spend] || b.score - a.score || a.usd - b.usd);
   const rungs = [0, 1, 2].flatMap((tier) => {
-    const inTier = tier < foot ? [] : thriftiest.filter(({ score }) => tierOf(score) === tier);
+    const inTier = tier < foot ? [] : cheapestFirst.filter(({ score }) => tierOf(score) === tier);
     const [first] = inTier;
     const second =
       first && inTier.find(({ vendor, score }) => vendor !== first.vendor && score >= first.score);
     return [first, second].filter((rung) => rung !== undefined);
   });
   const reach = 1.5 * Math.max(0, ...rungs.map((rung) => rung[spend])) || Number.POSITIVE_INFINITY;
-  const [strongest] = thriftiest.filter((model) => model[spend] <= reach).sort((a, b) => b.score - a.score);
+  const [strongest] = cheapestFirst
+    .filter((model) => model[spend] <= reach)
+    .sort((a, b) => b.score - a.score);
   if (strongest && foot > 0 && !rungs.includes(strongest)) rungs.push(strongest);
   return rungs.sort((a, b) => a.score - b.score).map(({ id }) => id);
 }

@@ -1,7 +1,7 @@
 import { describeFailure } from "../agent/failure.ts";
 import type { Transport } from "../agent/transport.ts";
 import type { AppContext } from "../config/context.ts";
-import { plannerEndpoint } from "../config/endpoints.ts";
+import { plannerEndpoint } from "../config/context.ts";
 import { generate } from "../ollama/client.ts";
 import { callAgent } from "../turn/call-agent.ts";
 import { routePrompt } from "../turn/decide.ts";

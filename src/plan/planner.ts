@@ -11,9 +11,8 @@ import { redact, redactedHead } from "../system/redact.ts";
 import { stopwatch } from "../system/time.ts";
 import type { Vocabulary } from "./check-draft.ts";
 import { readModelDraft } from "./model-draft.ts";
-import { outlineProject } from "./outline.ts";
 import type { Draft, Plan } from "./plan.ts";
-import { planQuestion } from "./plan-question.ts";
+import { outlineProject, planQuestion } from "./plan-question.ts";
 import { resolvePlan } from "./resolve.ts";
 
 /** Whoever writes plans. */

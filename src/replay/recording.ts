@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { z } from "zod";
 import { findCycle } from "../plan/graph.ts";
 import { MAX_PLAN_BYTES } from "../plan/plan.ts";
-import type { Status } from "../run/events.ts";
+import type { Status } from "../run/state.ts";
 import { parseObject } from "../system/json.ts";
 import { readLines } from "../system/lines.ts";
 import { InputError } from "../system/problem.ts";

@@ -3,8 +3,8 @@ import { CANCELLED } from "../agent/failure.ts";
 import type { AgentEvent, AgentOutcome, Transport } from "../agent/transport.ts";
 import type { Task } from "../plan/plan.ts";
 import { callForTask } from "../run/attempt.ts";
-import type { AttemptEnded } from "../run/events.ts";
 import type { RunContext } from "../run/run-context.ts";
+import type { AttemptEnded } from "../run/state.ts";
 import { TaskLog } from "../run/task-log.ts";
 import { replaceFile } from "../system/private-file.ts";
 

@@ -1,6 +1,6 @@
 import cliTruncate from "cli-truncate";
-import type { LoggedEvent } from "../run/events.ts";
 import type { RunResult, TaskResult } from "../run/run-result.ts";
+import type { LoggedEvent } from "../run/state.ts";
 import { oneLine } from "../system/terminal-text.ts";
 import { amount, type Colours, duration, money } from "./format.ts";
 import { paintStatus, totalCost } from "./summary.ts";
@@ -32,7 +32,7 @@ export function eventLine(event: LoggedEvent): string | undefined {
   }
 }
 
-/** One picture of a run that is going, cut to fit the terminal. `actions` holds what each agent did last. */
+/** One picture of a run that is running, cut to fit the terminal. `actions` holds what each agent did last. */
 export function liveFrame(
   run: RunResult,
   actions: Map<string, string>,

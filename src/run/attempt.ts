@@ -3,11 +3,9 @@ import { CANCELLED, describeFailure } from "../agent/failure.ts";
 import type { AgentRequest } from "../agent/transport.ts";
 import { activityText } from "../agent/transport.ts";
 import { sampleText } from "../classify/builtin/sample.ts";
-import type { Usage } from "../models/cost.ts";
-import { costOf } from "../models/cost.ts";
-import { figuresOf } from "../models/figures.ts";
-import { forbiddenMatcher, undeclaredWrites } from "../plan/gates.ts";
-import { normalisePath, pathMatcher } from "../plan/paths.ts";
+import type { Usage } from "../models/figures.ts";
+import { costOf, figuresOf } from "../models/figures.ts";
+import { forbiddenMatcher, normalisePath, pathMatcher, undeclaredWrites } from "../plan/paths.ts";
 import type { Task } from "../plan/plan.ts";
 import { replaceFile } from "../system/private-file.ts";
 import { errorMessage } from "../system/problem.ts";
@@ -16,11 +14,11 @@ import { listSome } from "../system/terminal-text.ts";
 import type { CallOutcome } from "../turn/call-agent.ts";
 import { callAgent } from "../turn/call-agent.ts";
 import type { Changes, Reported, Workspace } from "../workspace/workspace.ts";
-import type { AttemptEnded } from "./events.ts";
-import { accessOf } from "./plan-schedule.ts";
 import type { CommandSite } from "./project-command.ts";
 import { runCheck, runSetUp } from "./project-command.ts";
 import type { RunContext, TaskWork } from "./run-context.ts";
+import { accessOf } from "./scheduler.ts";
+import type { AttemptEnded } from "./state.ts";
 import { TaskLog } from "./task-log.ts";
 import { MAX_ANSWER_CHARS, taskPrompt } from "./task-prompt.ts";
 /** One try at a task on one model: work, gates, check, merge. Its end is always recorded. */
@@ -126,7 +124,7 @@ export class TaskAttempt implements TaskWork {
     };
     const changes = await workspace.changes(this.#reported);
     this.#ended.ref = changes.ref;
-    reportOddities(context, task, changes, this.#readOnly);
+    reportStrayChanges(context, task, changes, this.#readOnly);
     return this.#gate(this.#isDropped() ? { files: [] } : changes) ?? failure;
   }
 
@@ -235,7 +233,7 @@ function gateFailure(
   return { kind: "forbidden", message: `it changed ${listSome(forbidden)}, which the plan forbids; ${fate}` };
 }
 
-function reportOddities(
+function reportStrayChanges(
   { record, app, workspaces, state, plan }: RunContext,
   task: Task,
   { files, remarks = [] }: Changes,

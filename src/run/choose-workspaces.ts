@@ -1,8 +1,7 @@
 import { posix } from "node:path";
 import { findGitRoot } from "../config/locations.ts";
-import { hasForbiddenFiles } from "../plan/gates.ts";
 import { ordering } from "../plan/graph.ts";
-import { normalisePath } from "../plan/paths.ts";
+import { hasForbiddenFiles, normalisePath } from "../plan/paths.ts";
 import type { Task } from "../plan/plan.ts";
 import { InputError } from "../system/problem.ts";
 import { findObstacle } from "../workspace/obstacles.ts";
@@ -12,7 +11,7 @@ import {
   type Repository,
   unfinishedOperation,
 } from "../workspace/repository.ts";
-import { type Setting, scheduleOf, writersOf } from "./plan-schedule.ts";
+import { type Setting, scheduleOf, writersOf } from "./scheduler.ts";
 
 export const NOT_UNDONE = "with no worktrees, a write to a forbidden file fails its task but is not undone";
 const OLD_GIT = "worktrees need git 2.38 or later";

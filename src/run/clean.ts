@@ -15,7 +15,7 @@ const FORCE = "--force removes it";
 
 /** Removes a run, or says why it is kept. Without `force`, only one that has nothing left to lose goes. */
 export async function cleanRun(folder: RunFolder, force: boolean, home: Home): Promise<string | undefined> {
-  if (isLocked(folder.lockFile)) return "it is still going";
+  if (isLocked(folder.lockFile)) return "it is still running";
   const { status, undone } = force ? { status: "ok", undone: false } : readState(folder);
   if (!["ok", "planned"].includes(status) && !undone) return `it can be resumed; ${FORCE}`;
   const remove = (path: string): undefined => void rmSync(path, { recursive: true, force: true });

@@ -5,11 +5,10 @@ import { replaceFile } from "../system/private-file.ts";
 import { errorMessage } from "../system/problem.ts";
 import { redact } from "../system/redact.ts";
 import type { Workspaces } from "../workspace/workspace.ts";
-import type { Ending } from "./events.ts";
-import { writersOf } from "./plan-schedule.ts";
 import { checkIn } from "./project-command.ts";
 import type { RunContext } from "./run-context.ts";
-import { leftUnfinished, reasonToStop, type Schedule } from "./scheduler.ts";
+import { leftUnfinished, reasonToStop, type Schedule, writersOf } from "./scheduler.ts";
+import type { Ending } from "./state.ts";
 
 /** Settles the tasks that never started, checks and delivers the result, and records how the run ended. */
 export async function closeRun(context: RunContext, schedule: Schedule): Promise<void> {

@@ -7,8 +7,8 @@ import { appendPrivately, replaceFile } from "../system/private-file.ts";
 import { InputError } from "../system/problem.ts";
 import { redact } from "../system/redact.ts";
 import { MEBIBYTE, readTextFile, statIfPresent } from "../system/text-file.ts";
-import type { LoggedEvent, RunEvent } from "./events.ts";
 import type { RunFolder } from "./run-folder.ts";
+import type { LoggedEvent, RunEvent } from "./state.ts";
 import { applyEvent, initialState, type RunState } from "./state.ts";
 
 const MAX_LOG_BYTES = 256 * MEBIBYTE;

@@ -1,15 +1,14 @@
-import { hasForbiddenFiles } from "../plan/gates.ts";
-import { normalisePath } from "../plan/paths.ts";
+import { hasForbiddenFiles, normalisePath } from "../plan/paths.ts";
 import { errorMessage } from "../system/problem.ts";
 import { listSome } from "../system/terminal-text.ts";
 import { inPlace } from "../workspace/in-place.ts";
 import { inWorktrees, type Worktrees } from "../workspace/isolated.ts";
 import type { Workspaces } from "../workspace/workspace.ts";
 import { mayWorkInPlace, NOT_UNDONE } from "./choose-workspaces.ts";
-import { writersOf } from "./plan-schedule.ts";
 import { checkIn } from "./project-command.ts";
 import { recoverJournal } from "./run-changes.ts";
 import type { RunSite } from "./run-context.ts";
+import { writersOf } from "./scheduler.ts";
 import type { Storage } from "./storage.ts";
 
 /** Where tasks work, and the user's own folder, which is the same unless they are isolated. */

@@ -73,7 +73,7 @@ export async function runSetUp(context: RunSite, command: string, site: CommandS
   const { code, ending, output } = await runCommand(context, command, site);
   if (code !== 0)
     throw new Error(
-      `the set-up \`${command}\` failed (${ending}): ${failureLine(output)}; mend .cursor/worktrees.json`,
+      `the set-up \`${command}\` failed (${ending}): ${failureLine(output)}; fix .cursor/worktrees.json`,
     );
 }
 

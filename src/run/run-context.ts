@@ -6,9 +6,8 @@ import type { Plan, Task } from "../plan/plan.ts";
 import type { Environment } from "../system/program.ts";
 import type { Attempt, Effects } from "../turn/turn.ts";
 import type { Workspaces } from "../workspace/workspace.ts";
-import type { LoggedEvent, RunEvent } from "./events.ts";
 import type { RunFolder } from "./run-folder.ts";
-import type { RunState } from "./state.ts";
+import type { LoggedEvent, RunEvent, RunState } from "./state.ts";
 
 /** Whoever shows a run. The run itself prints nothing. */
 export interface Observer {

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { z } from "zod";
-import { upToGitRoot } from "../config/locations.ts";
+import { findGitRoot, upToGitRoot } from "../config/locations.ts";
 import type { OptionTexts } from "../config/options.ts";
 import { MAX_PLAN_BYTES, type Plan } from "../plan/plan.ts";
 import { sha256 } from "../system/digest.ts";
@@ -10,10 +10,10 @@ import { readJsonFile } from "../system/json.ts";
 import { replaceJsonFile } from "../system/private-file.ts";
 import { errorCode, InputError } from "../system/problem.ts";
 import { RUNS_FOLDER } from "../system/project-files.ts";
-import { quote } from "../system/shell.ts";
 import { suggest } from "../system/suggest.ts";
+import { quote } from "../system/terminal-text.ts";
 import { lstatIfPresent, statIfPresent } from "../system/text-file.ts";
-import { foreignSigns } from "./run-origin.ts";
+import { trackedPaths } from "../system/tracked-paths.ts";
 
 /** How a run was started. It may hold secrets, so it is kept out of the event log. */
 export interface RunSettings {
@@ -198,4 +198,23 @@ function safeName(taskId: string, isTwin: boolean): string {
   const plain =
     !isTwin && /^[a-z0-9][\w-]*$/i.test(taskId) && !/^(combined|con|prn|aux|nul|com\d|lpt\d)$/i.test(taskId);
   return plain ? taskId : `${taskId.replace(/[^a-z0-9]+/gi, "_").slice(0, 40)}.${sha256(taskId).slice(0, 8)}`;
+}
+
+/**
+ * Gives, for a run in this folder, the sign that it came with the repository and not from this user.
+ * It goes by what a clone cannot hide, since a run keeps no proof of its origin and may have been moved.
+ */
+export function foreignSigns(runsFolder: string): (id: string) => string | undefined {
+  if (lstatIfPresent(runsFolder)?.isSymbolicLink()) return () => "its folder is a link";
+  const project = dirname(runsFolder);
+  const tracked = findGitRoot(project) ? trackedPaths(project, basename(runsFolder)) : [];
+  // A path with no run in it is a submodule, which holds them all.
+  const trackedIds = new Set(tracked.map((path) => path.split("/")[1]?.toLowerCase()));
+  return (id) => {
+    if (trackedIds.has(id.toLowerCase()) || trackedIds.has(undefined)) return "git tracks it";
+    const path = join(runsFolder, id);
+    if (process.getuid && lstatIfPresent(path)?.uid !== process.getuid()) return "another user owns it";
+    const link = readdirSync(path, { withFileTypes: true }).find((entry) => entry.isSymbolicLink());
+    return link && `its ${link.name} is a link`;
+  };
 }

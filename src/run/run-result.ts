@@ -3,13 +3,12 @@ import type { Task } from "../plan/plan.ts";
 import { isLocked } from "../system/lock.ts";
 import type { Kept } from "../workspace/workspace.ts";
 import { readState } from "./event-log.ts";
-import type { Ending, Status } from "./events.ts";
 import type { RunFolder } from "./run-folder.ts";
-import type { AttemptState, RunState, TaskState } from "./state.ts";
+import type { AttemptState, Ending, RunState, Status, TaskState } from "./state.ts";
 
 export interface TaskResult {
   id: string;
-  /** `waiting` and `running` occur only while the run is going. */
+  /** `waiting` and `running` occur only while the run is running. */
   status: Status | "waiting" | "running";
   model: string | null;
   attempts: number;
@@ -48,7 +47,7 @@ export interface RunResult {
 
 export type PlannedTask = Pick<Task, "id" | "model">;
 
-/** `live` tells a run that is going from one whose process was killed. */
+/** `live` tells a run that is running from one whose process was killed. */
 export function runResult(id: string, state: RunState, planned: PlannedTask[], live = false): RunResult {
   const plannedModels = new Map(planned.map((task) => [task.id, task.model]));
   const killed = state.status === "running" && !live;
@@ -117,7 +116,7 @@ function rounded(usd: number): number {
   return Number(usd.toFixed(8));
 }
 
-/** A run as it stands on disk, whether it is going, ended or killed. */
+/** A run as it stands on disk, whether it is running, ended or killed. */
 export function inspectRun(folder: RunFolder): RunResult & { summary: string } {
   const { summary, tasks } = folder.readOutline();
   const run = { ...runResult(folder.id, readState(folder), tasks, isLocked(folder.lockFile)), summary };

@@ -10,11 +10,10 @@ import { endMarked, MARK_VARIABLE } from "../system/process-tree.ts";
 import { closeRun } from "./close-run.ts";
 import { guardedLog, readState } from "./event-log.ts";
 import { openWorkspaces } from "./open-workspaces.ts";
-import { attribution, scheduleOf } from "./plan-schedule.ts";
 import type { RunContext, RunRequest, RunSite } from "./run-context.ts";
 import type { RunSettings } from "./run-folder.ts";
 import { runTask } from "./run-task.ts";
-import { type Schedule, tasksToStart } from "./scheduler.ts";
+import { attribution, type Schedule, scheduleOf, tasksToStart } from "./scheduler.ts";
 import { applyEvent, type RunState } from "./state.ts";
 import { openStorage } from "./storage.ts";
 import { combineLogs } from "./task-log.ts";
@@ -24,7 +23,9 @@ export async function executeRun(request: RunRequest, settings: RunSettings): Pr
   const { folder } = request;
   const release = tryLock(folder.lockFile);
   if (!release)
-    throw new InputError(`run ${folder.id} is still going in another process; wait for it, or stop it first`);
+    throw new InputError(
+      `run ${folder.id} is still running in another process; wait for it, or stop it first`,
+    );
   try {
     const state = readState(folder);
     if (state.status === "ok") return state;

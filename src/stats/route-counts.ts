@@ -2,8 +2,7 @@ import { type Bucket, findBucket } from "../models/ladder.ts";
 import { redactedHead } from "../system/redact.ts";
 import { DAY_MS, timestamp } from "../system/time.ts";
 import { type RouteLine, stageOf } from "./log-lines.ts";
-import { type Share, Tally } from "./tally.ts";
-import { type TimeSummary, Timings } from "./timings.ts";
+import { type Share, Tally, type TimeSummary, Timings } from "./tally.ts";
 
 const RECENT_ROUTES = 15;
 const PROMPT_CHARS = 160;

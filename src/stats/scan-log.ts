@@ -53,5 +53,5 @@ function fieldsOf<Line>(record: JsonObject, schema: z.ZodType<Line>): Line | str
   if (!error) return data;
   const key = String(error.issues[0]?.path[0]);
   if (!(key in record)) return `has no "${key}"; add it, or delete the line`;
-  return `"${key}" ${key === "t" ? "is not a date such as 2030-01-31T12:00Z" : "cannot be read"}; mend or delete the line`;
+  return `"${key}" ${key === "t" ? "is not a date such as 2030-01-31T12:00Z" : "cannot be read"}; fix or delete the line`;
 }

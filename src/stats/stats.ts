@@ -1,12 +1,12 @@
 import type { Config } from "../config/config.ts";
-import { timestamp } from "../system/time.ts";
-import { chooseBaselines } from "./baselines.ts";
+import { InputError } from "../system/problem.ts";
+import { DAY_MS, MINUTE_MS, parseIsoTime, timestamp } from "../system/time.ts";
 import { RunFinder, type RunStats } from "./find-runs.ts";
 import { judgeLineSchema, routeLineSchema, usageLineSchema } from "./log-lines.ts";
 import { type OutcomeStats, Outcomes } from "./outcomes.ts";
 import { RouteCounts, type RouteStats } from "./route-counts.ts";
 import { type Scan, scanLog } from "./scan-log.ts";
-import { Spend, type SpendStats } from "./spend.ts";
+import { chooseBaselines, Spend, type SpendStats } from "./spend.ts";
 
 /** As `--json` prints it. */
 export interface Stats extends OutcomeStats, RunStats {
@@ -42,4 +42,18 @@ export async function collectStats({ paths, settings, invocation }: Config, scan
     ...runs.timelines(invocation.cwd, scan),
     bad_lines,
   };
+}
+
+const UNIT_MS: Record<string, number> = { m: MINUTE_MS, h: 60 * MINUTE_MS, d: DAY_MS, w: 7 * DAY_MS };
+
+/** The time that an age such as `7d`, or an ISO date, stands for. */
+export function parseSince(text: string): number {
+  const [, amount, unit = ""] = /^(\d+(?:\.\d+)?)([mhdw])$/.exec(text.trim()) ?? [];
+  const unitMs = UNIT_MS[unit];
+  const time = unitMs ? Math.max(0, Date.now() - Number(amount) * unitMs) : parseIsoTime(text);
+  if (time !== undefined) return time;
+  throw new InputError({
+    source: "--since",
+    message: `"${text}" is not a time; give an age (30m, 12h, 7d, 2w) or a date (2026-01-31)`,
+  });
 }

@@ -8,7 +8,7 @@ import { timestamp } from "../system/time.ts";
 
 const MAX_TASKS = 200;
 const TEXT_CHARS = 240;
-/** A longer time with no attempt going is the wait before a resume, which would dwarf the work. */
+/** A longer time with no attempt running is the wait before a resume, which would dwarf the work. */
 const MAX_PAUSE_MS = 60_000;
 
 export interface AttemptSpan {

@@ -1,4 +1,12 @@
-import { appendFileSync, mkdirSync, realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  mkdirSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  unlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname } from "node:path";
 import { errorCode } from "./problem.ts";
 import { statIfPresent } from "./text-file.ts";
@@ -46,4 +54,25 @@ export function bestEffort(write: () => void): void {
   } catch (error) {
     if (errorCode(error) === undefined) throw error;
   }
+}
+
+/** A marker is an empty file whose age tells other processes when something last happened. */
+export function setMarker(file: string): void {
+  bestEffort(() => replaceFile(file, ""));
+}
+
+export function clearMarker(file: string): void {
+  if (statIfPresent(file)) bestEffort(() => unlinkSync(file));
+}
+
+export function markedWithin(file: string, ms: number): boolean {
+  const stats = statIfPresent(file);
+  return stats !== undefined && Math.abs(Date.now() - stats.mtimeMs) < ms;
+}
+
+/** True at most once in `ms`, and never where that cannot be recorded. */
+export function tryThrottle(file: string, ms: number): boolean {
+  if (markedWithin(file, ms)) return false;
+  setMarker(file);
+  return markedWithin(file, ms);
 }

@@ -17,3 +17,7 @@ export function count(amount: number, noun: string): string {
 export function listSome(names: string[]): string {
   return names.slice(0, 8).join(", ") + (names.length > 8 ? ` and ${names.length - 8} more` : "");
 }
+/** An argument as it would be typed at a POSIX shell. */
+export function quote(argument: string): string {
+  return /^[\w./:=@%+,-]+$/.test(argument) ? argument : `'${argument.replaceAll("'", "'\\''")}'`;
+}

@@ -1,7 +1,6 @@
 import { traceOf } from "../classify/signature.ts";
 import type { AppContext } from "../config/context.ts";
-import { costOf, type Usage } from "../models/cost.ts";
-import { figuresOf } from "../models/figures.ts";
+import { costOf, figuresOf, type Usage } from "../models/figures.ts";
 import { appendLog } from "../system/log-file.ts";
 import { redactedHead } from "../system/redact.ts";
 import type { Route } from "./decide.ts";

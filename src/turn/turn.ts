@@ -1,6 +1,6 @@
 import { type Failure, isRefusal } from "../agent/failure.ts";
 import { type AppContext, openMarket } from "../config/context.ts";
-import type { Usage } from "../models/cost.ts";
+import type { Usage } from "../models/figures.ts";
 import type { Block } from "../models/health.ts";
 import { blockOf, type Market } from "../models/market.ts";
 import { timestamp } from "../system/time.ts";

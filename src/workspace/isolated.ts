@@ -1,8 +1,7 @@
 import { resolve } from "node:path";
 import pLimit from "p-limit";
 import type { Environment } from "../system/program.ts";
-import { quote } from "../system/shell.ts";
-import { listSome } from "../system/terminal-text.ts";
+import { listSome, quote } from "../system/terminal-text.ts";
 import { CarriedWork } from "./carried.ts";
 import { deliver } from "./deliver.ts";
 import { MAX_COPIED_BYTES, sortIgnored } from "./ignored.ts";

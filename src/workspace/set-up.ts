@@ -2,8 +2,8 @@ import { join } from "node:path";
 import { z } from "zod";
 import { lineOfKey, readJsonFile } from "../system/json.ts";
 import { describeProblem, InputError, type Warn } from "../system/problem.ts";
-import { quote } from "../system/shell.ts";
 import { nearestName } from "../system/suggest.ts";
+import { quote } from "../system/terminal-text.ts";
 import { MEBIBYTE, readTextFile, statIfPresent } from "../system/text-file.ts";
 import type { Repository } from "./repository.ts";
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { advertisedValue } from "../../src/agent/acp/model-value.ts";
-import { quote } from "../../src/system/shell.ts";
+import { quote } from "../../src/system/terminal-text.ts";
 import { isAlive, repository, resultOf, runPlan, startPlan, task } from "../support/plans.ts";
 import { commandPath, POSIX, sandbox } from "../support/sandbox.ts";
 import { transportContract } from "./contract.ts";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { webUrl } from "../../src/agent/cloud/remote.ts";
-import { quote } from "../../src/system/shell.ts";
+import { quote } from "../../src/system/terminal-text.ts";
 import { installSdk } from "../support/install-sdk.ts";
 import { repository, resultOf, resume, runPlan, startPlan, task } from "../support/plans.ts";
 import { commandPath, POSIX, sandbox } from "../support/sandbox.ts";

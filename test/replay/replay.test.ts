@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { maskedJson } from "../../src/replay/masked-json.ts";
+import { maskedJson } from "../../src/replay/recorder.ts";
 import { streamRedactor } from "../../src/system/redact.ts";
 import { repository, resultOf, runPlan, startPlan, task } from "../support/plans.ts";
 import { POSIX, ROOT, sandbox } from "../support/sandbox.ts";

@@ -101,7 +101,7 @@ test("of two resumes at once, one owns the run and the other is refused", async 
   const resumes = [resume(box), resume(box)];
   expect(await Promise.race(resumes)).toMatchObject({
     exitCode: 2,
-    stderr: expect.stringContaining("still going"),
+    stderr: expect.stringContaining("still running"),
   });
   await (await box.agent.next()).finish();
   const owner = (await Promise.all(resumes)).find(({ exitCode }) => exitCode === 0);
@@ -311,8 +311,11 @@ describe.runIf(POSIX)("no process is left behind", () => {
     for (const id of "abc") await (await box.agent.next(id)).finish(`answer of ${id}`);
     const [d, e] = [await box.agent.next("d"), await box.agent.next("e")];
     const pids = [d.pid, e.pid, await d.perform({ orphan: true, ownGroup: true })];
-    expect(await resume(box)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("still going") });
-    expect((await box.auto(["runs", "clean", "--force"])).stdout).toContain("still going");
+    expect(await resume(box)).toMatchObject({
+      exitCode: 2,
+      stderr: expect.stringContaining("still running"),
+    });
+    expect((await box.auto(["runs", "clean", "--force"])).stdout).toContain("still running");
 
     process.kill(run.pid, "SIGKILL");
     await run;

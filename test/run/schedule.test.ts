@@ -1,8 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { findCycle, waves } from "../../src/plan/graph.ts";
-import { scheduleOf } from "../../src/run/plan-schedule.ts";
-import { tasksToStart } from "../../src/run/scheduler.ts";
+import { scheduleOf, tasksToStart } from "../../src/run/scheduler.ts";
 import { applyEvent, initialState } from "../../src/run/state.ts";
 
 const FILES_OF = {

@@ -1,7 +1,7 @@
 import { chmodSync, lstatSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import fc from "fast-check";
-import { quote } from "../../src/system/shell.ts";
+import { quote } from "../../src/system/terminal-text.ts";
 import { isWithin } from "./file-trees.ts";
 import { repository } from "./plans.ts";
 

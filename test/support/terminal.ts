@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import { expect } from "vitest";
-import { quote } from "../../src/system/shell.ts";
+import { quote } from "../../src/system/terminal-text.ts";
 import { commandPath } from "./sandbox.ts";
 
 /** The flags of `script` differ on other systems. */

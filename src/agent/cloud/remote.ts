@@ -1,7 +1,7 @@
 import type { Git } from "../../system/git.ts";
 import { InputError } from "../../system/problem.ts";
 import { redact } from "../../system/redact.ts";
-import { quote } from "../../system/shell.ts";
+import { quote } from "../../system/terminal-text.ts";
 import { isAncestor } from "../../workspace/repository.ts";
 
 /** The repository that cloud agents work from. */

@@ -1,10 +1,14 @@
 import { routeAndRecord } from "../../app/route.ts";
+import type { AppContext } from "../../config/context.ts";
 import type { Invocation } from "../../config/locations.ts";
+import { parseObject } from "../../system/json.ts";
+import { readLines } from "../../system/lines.ts";
 import { InputError } from "../../system/problem.ts";
-import { explainRoute, routeJson } from "../../turn/decide.ts";
-import { printJson } from "../output.ts";
+import { explainRoute, routeJson, routePrompt } from "../../turn/decide.ts";
+import { EXIT } from "../command-line.ts";
+import { drained, printJson } from "../output.ts";
 import { openContext, say } from "../session.ts";
-import { isTerminal, readPipedText } from "../stdin.ts";
+import { isTerminal, MAX_PROMPT_BYTES, readPipedText } from "../stdin.ts";
 
 interface RouteOptions {
   prompt?: string;
@@ -26,7 +30,7 @@ export async function route(
   flags: Invocation["flags"],
 ): Promise<void> {
   const readPrompt = (): Promise<string> => promptFrom(words, options.prompt);
-  if (options.judgeOne) return (await import("./judge-one.ts")).judgeOne(await openContext(flags));
+  if (options.judgeOne) return (await import("./learn.ts")).judgeOne(await openContext(flags));
   if (options.validate) return (await import("./validate.ts")).validate(options, flags);
   if (options.learn) return (await import("./learn.ts")).learn(options, flags);
   if (options.score) {
@@ -39,7 +43,7 @@ export async function route(
     if (words.length > 0 || options.prompt !== undefined) {
       throw new InputError("--batch reads its prompts from stdin; leave the prompt out");
     }
-    return (await import("./route-batch.ts")).routeBatch(app, Boolean(options.explain));
+    return routeBatch(app, Boolean(options.explain));
   }
   const prompt = await readPrompt();
   if (options.plan) {
@@ -60,4 +64,31 @@ async function promptFrom(words: string[], flag: string | undefined): Promise<st
   if (flag !== undefined || words.length > 0) return flag ?? words.join(" ");
   if (isTerminal(0)) throw new InputError('give a prompt, as in: cursor-auto route "add a --quiet flag"');
   return readPipedText();
+}
+
+/** One line out for each line in, so a bad line gives an error object and the rest keep their places. */
+async function routeBatch(app: AppContext, explain: boolean): Promise<void> {
+  // Only the first prompt waits to learn whether Ollama is running.
+  const later = (work: () => Promise<void>): void => void work();
+  let routed = 0;
+  let number = 0;
+  for await (const line of readLines(process.stdin, MAX_PROMPT_BYTES)) {
+    number++;
+    if (!line.text.trim()) continue;
+    const prompt = line.tail ? undefined : parseObject(line.text)?.prompt;
+    let result: object;
+    if (typeof prompt === "string") {
+      const route = await routePrompt(routed++ > 0 ? { ...app, later } : app, prompt);
+      if (explain) say("router", explainRoute(route));
+      result = routeJson(route);
+    } else {
+      const error = line.tail
+        ? "the line is over the limit for a prompt"
+        : 'write each line as {"prompt": "…"}';
+      say("router", `stdin:${number}: ${error}`);
+      process.exitCode = EXIT.usage;
+      result = { error, line: number };
+    }
+    if (!process.stdout.write(`${JSON.stringify(result)}\n`)) await drained(process.stdout);
+  }
 }

@@ -1,8 +1,7 @@
 import type { Invocation } from "../../config/locations.ts";
 import { statsPage } from "../../stats/report/page.ts";
 import { statsText } from "../../stats/report/text.ts";
-import { parseSince } from "../../stats/since.ts";
-import { collectStats } from "../../stats/stats.ts";
+import { collectStats, parseSince } from "../../stats/stats.ts";
 import { replaceFile } from "../../system/private-file.ts";
 import { errorCode, errorMessage, InputError } from "../../system/problem.ts";
 import { statIfPresent } from "../../system/text-file.ts";

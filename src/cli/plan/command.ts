@@ -37,7 +37,7 @@ export async function plan(flags: PlanFlags, command: Command, args: string[]): 
       ...Object.keys(settingFlags(command)).map((flag) => `--${flag}`),
       ...agentArgs.slice(0, 1).map(() => "what follows --"),
     ];
-    return (await import("./replay.ts")).replay(flags.replay, Boolean(flags.json), unused);
+    return (await import("./watch-run.ts")).replay(flags.replay, Boolean(flags.json), unused);
   }
   const app = {
     ...(await openContext(settingFlags(command), NAME)),

@@ -1,16 +1,24 @@
 import { relative } from "node:path";
-import { requireApproval } from "../../app/consent.ts";
+import { acpArguments } from "../../agent/acp/arguments.ts";
+import { printArguments } from "../../agent/print-transport.ts";
+import type { AgentRequest } from "../../agent/transport.ts";
+import { requireApproval, trustsProject } from "../../app/consent.ts";
+import { VERSION } from "../../app/context.ts";
 import { createRunFolder, openNewRun, type Prepared, prepare } from "../../app/prepare-run.ts";
 import { prepareResumed, reopenRun } from "../../app/resume-run.ts";
-import { VERSION } from "../../app/version.ts";
 import type { AppContext } from "../../config/context.ts";
+import type { Options } from "../../config/options.ts";
 import type { Plan } from "../../plan/plan.ts";
+import { vocabularyOf } from "../../plan/planner.ts";
 import { recorded } from "../../replay/recorder.ts";
 import { executeRun } from "../../run/run.ts";
 import type { RunFolder, RunSettings } from "../../run/run-folder.ts";
+import { accessOf } from "../../run/scheduler.ts";
+import { redact, redactKnown } from "../../system/redact.ts";
+import { quote } from "../../system/terminal-text.ts";
 import { EXIT } from "../command-line.ts";
+import { print, printJson } from "../output.ts";
 import { confirm } from "./confirm.ts";
-import { dryRun } from "./dry-run.ts";
 import { showPlan } from "./obtain-plan.ts";
 import { concludeRun, watchRun } from "./watch-run.ts";
 
@@ -72,4 +80,53 @@ async function run(
   if (record)
     app.warn(`recorded in ${record}; it quotes your prompts and code, so read it before you share it`);
   concludeRun(result, json);
+}
+
+/** What an attempt would start. A transport that has no command gives its name instead. */
+function commandOf(
+  { transport, agent_bin = "cursor-agent" }: Options,
+  request: Pick<AgentRequest, "model" | "access" | "trusted" | "args">,
+): string {
+  // Quoting can change a value, so known ones are masked before it.
+  const line = (args: string[]): string => redact([agent_bin, ...args].map(redactKnown).map(quote).join(" "));
+  if (transport === "print") return line(printArguments(request));
+  return `${transport === "acp" ? line(acpArguments(request)) : transport} # model ${request.model}`;
+}
+
+export function dryRun(
+  app: AppContext,
+  plan: Plan,
+  id: string,
+  { json, agentArgs }: { json: boolean; agentArgs: string[] },
+): void {
+  const { roles } = vocabularyOf(app);
+  const trusted = trustsProject(app, agentArgs);
+  const tasks = plan.tasks.map((task) => {
+    const request = {
+      model: task.model,
+      access: accessOf({ roles, app }, task),
+      trusted,
+      args: agentArgs,
+    };
+    const command = commandOf(app.config.options, request);
+    return { task, command };
+  });
+  if (!json) {
+    print(
+      ...tasks.map(
+        ({ task, command }) =>
+          `[${task.id}] [dry-run] would run: ${command} <desc len=${task.description.length}>`,
+      ),
+    );
+    return;
+  }
+  const results = tasks.map(({ task, command }) => ({
+    id: task.id,
+    status: "skipped",
+    model: task.model,
+    attempts: 0,
+    cost_usd: 0,
+    command,
+  }));
+  printJson({ run_id: id, status: "skipped", dry_run: true, cost_usd: 0, tasks: results }, 0);
 }

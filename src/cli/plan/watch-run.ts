@@ -1,12 +1,16 @@
-import { relative } from "node:path";
+import { relative, resolve } from "node:path";
+import { openRecording } from "../../replay/recording.ts";
+import { createReplayFolder, replayRun } from "../../replay/replay-run.ts";
 import { summaryText } from "../../report/summary.ts";
 import type { Observer } from "../../run/run-context.ts";
 import type { RunFolder } from "../../run/run-folder.ts";
 import type { PlannedTask, RunResult } from "../../run/run-result.ts";
 import { runResult } from "../../run/run-result.ts";
 import type { RunState } from "../../run/state.ts";
+import { InputError } from "../../system/problem.ts";
 import { EXIT } from "../command-line.ts";
 import { coloursFor, printJson } from "../output.ts";
+import { warner } from "../session.ts";
 import { interruptible } from "./interrupt.ts";
 import { openView } from "./observers.ts";
 
@@ -37,4 +41,19 @@ export async function watchRun<Ending extends { state: RunState }>(
 export function concludeRun(result: RunResult, json: boolean): void {
   if (json) printJson(result, 0);
   if (result.status !== "ok") process.exitCode ??= EXIT.failed;
+}
+
+/** `unused` names what the user gave that only a real run could use. */
+export async function replay(source: string, json: boolean, unused: string[]): Promise<void> {
+  const warn = warner("cursor-auto-plan");
+  if (unused.length > 0) warn(`a replay goes by its recording, and ignores ${unused.join(", ")}`);
+  const recording = await openRecording(resolve(source));
+  const folder = createReplayFolder(process.cwd(), recording);
+  const next = "read the logs, then delete them; this was a replay, so nothing was run, changed or spent";
+  const { result, fault } = await watchRun(
+    { folder, tasks: recording.plan.tasks, json, next },
+    (observer, signal) => replayRun(recording, { folder, observer, signal, warn }),
+  );
+  if (fault) throw new InputError({ source, message: fault });
+  concludeRun(result, json);
 }

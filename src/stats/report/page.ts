@@ -3,8 +3,7 @@ import { count } from "../../system/terminal-text.ts";
 import type { RouteStats } from "../route-counts.ts";
 import type { Stats } from "../stats.ts";
 import { bar, dayChart, shareChart } from "./charts.ts";
-import { html, type Markup } from "./markup.ts";
-import { STATS_STYLE } from "./style.ts";
+import { html, type Markup, STATS_STYLE } from "./markup.ts";
 import { timelines } from "./timeline.ts";
 import { millis, omissions, period, type SpendView, spendViews } from "./wording.ts";
 
