@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { readAgentFlags } from "../agent/sdk/agent-flags.ts";
 import { findSdk } from "../agent/sdk/package.ts";
+import type { WorkerSettings } from "../agent/sdk/protocol.ts";
 import { sdkTransport } from "../agent/sdk/transport.ts";
-import type { WorkerSettings } from "../agent/sdk/worker.ts";
 import type { Transport } from "../agent/transport.ts";
 import type { AppContext } from "../config/context.ts";
 import { packageRoot } from "../package-root.ts";

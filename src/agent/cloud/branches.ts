@@ -5,13 +5,8 @@ import { listSome } from "../../system/terminal-text.ts";
 import { isAncestor } from "../../workspace/repository.ts";
 import { changesBetween, mergeCommits } from "../../workspace/snapshot.ts";
 import type { Failure } from "../failure.ts";
-import type { WorkerRequest } from "../sdk/worker.ts";
-import { fetchTip, pushBranch, type Remote } from "./remote.ts";
-
-export interface CloudSettings {
-  remote: Remote;
-  mayPush: boolean;
-}
+import type { WorkerRequest } from "../sdk/protocol.ts";
+import { type CloudSettings, fetchTip, pushBranch } from "./remote.ts";
 
 /** Where an agent starts: a commit, and the name that Cursor is given for it. */
 export interface Start {

@@ -4,12 +4,12 @@ import { billOf, spending } from "../sdk/billing.ts";
 import { failureOf } from "../sdk/errors.ts";
 import { MessageReader } from "../sdk/messages.ts";
 import type { Sdk } from "../sdk/package.ts";
-import type { WorkerRequest } from "../sdk/worker.ts";
+import type { WorkerRequest } from "../sdk/protocol.ts";
 import type { AgentOutcome } from "../transport.ts";
-import { Branches, type CloudSettings } from "./branches.ts";
+import { Branches } from "./branches.ts";
+import type { CloudSettings } from "./remote.ts";
 import { attachOrSubmit, cloudFailure, type Submission, settle, type Ticket } from "./submission.ts";
-import { detached } from "./transport.ts";
-import { watchRun } from "./watch.ts";
+import { detached, watchRun } from "./watch.ts";
 
 /** One attempt by a cloud agent. Its changes end up in the worktree, as if it had worked there. */
 export async function runCloudAgent(

@@ -13,6 +13,11 @@ export interface Remote {
   pushedHead: string;
 }
 
+export interface CloudSettings {
+  remote: Remote;
+  mayPush: boolean;
+}
+
 /** Asks the remote itself, since a tracking branch may be out of date. */
 export async function requirePushedBranch(git: Git): Promise<Remote> {
   const setting = (key: string): Promise<string | undefined> => git.query(["config", "--get", key]);

@@ -7,10 +7,9 @@ import { failureOf, readError } from "../sdk/errors.ts";
 import { modeOf } from "../sdk/local-agent.ts";
 import { selectModel } from "../sdk/model.ts";
 import type { Sdk } from "../sdk/package.ts";
-import type { WorkerRequest } from "../sdk/worker.ts";
+import type { WorkerRequest } from "../sdk/protocol.ts";
 import type { Branches } from "./branches.ts";
-import { detached } from "./transport.ts";
-import { findRun } from "./watch.ts";
+import { detached, findRun } from "./watch.ts";
 
 /** The handle. We choose the agent's id and store it first, so that no crash can lose an agent. */
 const ticketSchema = z.object({ cloudAgent: z.string(), commit: z.string(), ref: z.string() });

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Run } from "@cursor/sdk";
+import type { Failure } from "../failure.ts";
 import { readError } from "../sdk/errors.ts";
 import type { MessageReader } from "../sdk/messages.ts";
 import type { Sdk } from "../sdk/package.ts";
@@ -8,6 +9,14 @@ import type { Sdk } from "../sdk/package.ts";
 export const CONFIRMATION_MS = 15_000;
 const POLL_MS = 500;
 const LAST_WORDS_MS = 1000;
+
+export function detached(cause: string, agentId = ""): Failure {
+  const agent = `its cloud agent ${agentId}`.trim();
+  return {
+    kind: "detached",
+    message: `${cause}; ${agent} may still be running: resume to re-attach, or stop it at cursor.com/agents`,
+  };
+}
 
 /** We give each agent one run. Undefined means that Cursor has said that there is none. */
 export async function findRun({ Agent }: Sdk, agentId: string): Promise<Run | undefined> {

@@ -7,7 +7,7 @@ import { failureOf } from "./errors.ts";
 import { MessageReader } from "./messages.ts";
 import { selectModel } from "./model.ts";
 import type { Sdk } from "./package.ts";
-import type { WorkerRequest } from "./worker.ts";
+import type { WorkerRequest } from "./protocol.ts";
 
 /** Plan mode only asks the model not to write. Without `task`, no subagent can do it either. */
 const READING_TOOLS = ["read", "grep", "glob", "ls", "semSearch", "readLints", "webSearch", "webFetch"];

@@ -5,9 +5,7 @@ import { startTree } from "../../system/process-tree.ts";
 import type { Failure } from "../failure.ts";
 import { MAX_STREAM_LINE } from "../stream.ts";
 import type { AgentOutcome, AgentRequest, Transport } from "../transport.ts";
-import type { Order, Report, WorkerSettings } from "./worker.ts";
-
-export const REPORT_PREFIX = "cursor-auto-report ";
+import { type Order, REPORT_PREFIX, type Report, type WorkerSettings } from "./protocol.ts";
 
 export interface Worker {
   script: string;

@@ -1,29 +1,13 @@
-import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
+import { readLines } from "../../system/lines.ts";
 import { errorMessage } from "../../system/problem.ts";
 import type { Environment } from "../../system/program.ts";
-import type { CloudSettings } from "../cloud/branches.ts";
 import { runCloudAgent } from "../cloud/cloud-agent.ts";
-import type { AgentEvent, AgentOutcome, AgentRequest } from "../transport.ts";
-import type { AgentFlags } from "./agent-flags.ts";
+import { MAX_STREAM_LINE } from "../stream.ts";
+import type { AgentEvent, AgentOutcome } from "../transport.ts";
 import { runLocalAgent } from "./local-agent.ts";
 import { loadSdk } from "./package.ts";
-import { REPORT_PREFIX } from "./transport.ts";
-
-export interface WorkerSettings {
-  sdkFile: string;
-  flags: AgentFlags;
-  /** Without it, the agent is a local one. */
-  cloud?: CloudSettings;
-}
-
-/** The first line on a worker's stdin. The others are `stop`, and `stored` in answer to a handle. */
-export type Order = WorkerSettings &
-  Omit<AgentRequest, "signal" | "emit" | "forbids" | "env" | "args"> & { runId: string; runFolder: string };
-
-export type WorkerRequest = Order & Pick<AgentRequest, "signal" | "emit" | "env">;
-
-export type Report = AgentEvent | { type: "outcome"; outcome: AgentOutcome };
+import { type Order, REPORT_PREFIX, type Report, type WorkerRequest } from "./protocol.ts";
 
 export interface WorkerHost {
   input: Readable;
@@ -35,16 +19,18 @@ export interface WorkerHost {
 
 /** The worker's side: carries out one attempt, and reports on it. */
 export async function serveAttempt({ input, env, write, onOrphaned }: WorkerHost): Promise<void> {
-  const lines = createInterface({ input }).once("close", onOrphaned);
   const stop = new AbortController();
   let onStored = (): void => {};
-  const order = await new Promise<Order>((resolve) =>
-    lines.on("line", (line) => {
-      if (line === "stop") stop.abort();
-      else if (line === "stored") onStored();
-      else resolve(JSON.parse(line));
-    }),
-  );
+  const order = await new Promise<Order>((resolve) => {
+    const listen = async (): Promise<void> => {
+      for await (const { text } of readLines(input, MAX_STREAM_LINE)) {
+        if (text === "stop") stop.abort();
+        else if (text === "stored") onStored();
+        else resolve(JSON.parse(text));
+      }
+    };
+    void listen().then(onOrphaned);
+  });
   // The newline parts a report from anything that the SDK has printed.
   const report = (message: Report): Promise<void> => write(`\n${REPORT_PREFIX}${JSON.stringify(message)}\n`);
   const emit = (event: AgentEvent): Promise<void> =>
