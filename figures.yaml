@@ -5,7 +5,7 @@
 # fast_price  The same for `-fast` ids. Their cost is unknown without it.
 # scores      Per effort (`default` for an id without one): per cent solved, then USD and tokens per task.
 # text_only   Kept away from prompts with pictures. Set where we could not confirm picture input.
-# context     Tokens of input. Without it: 1,000,000 if the listed name says 1M, else 200,000.
+# context     Tokens of input for a plain id; 200,000 without it. From third-party reports: a `1M` in a listed name is not it.
 version: 1
 sources:
   - { figures: prices and pools, date: 2026-10, url: cursor.com/docs/models-and-pricing }
@@ -21,6 +21,7 @@ families:
   grok-4.7:
     vendor: xai
     pool: cursor
+    context: 256000
     price: { input: 2, cache_read: 0.5, output: 6 }
     fast_price: { input: 4, cache_read: 1, output: 12 }
     scores:
@@ -71,6 +72,7 @@ families:
   claude-opus-5-5:
     vendor: anthropic
     pool: other
+    context: 300000
     price: { input: 4, cache_write: 5, cache_read: 0.2, output: 20 }
     # The fast cache rates are not published; these are twice the plain ones.
     fast_price: { input: 8, cache_write: 10, cache_read: 0.4, output: 40 }
@@ -114,6 +116,7 @@ families:
   claude-sonnet-5-5:
     vendor: anthropic
     pool: other
+    context: 300000
     price: { input: 2, cache_write: 2.5, cache_read: 0.1, output: 10 }
     scores:
       low: { score: 35.8, usd: 0.37, tokens: 11668 }
@@ -146,6 +149,7 @@ families:
   claude-haiku-5-5:
     vendor: anthropic
     pool: other
+    context: 300000
     # Five times as much above 100k input tokens.
     price: { input: 0.1, cache_write: 0.125, cache_read: 0.01, output: 0.5 }
     scores:
@@ -248,6 +252,7 @@ families:
   gpt-5.5:
     vendor: openai
     pool: other
+    context: 272000
     price: { input: 5, cache_read: 0.5, output: 30 }
   gpt-5.4:
     vendor: openai
@@ -300,6 +305,7 @@ families:
   deepseek-v41-flash-1017:
     vendor: deepseek
     pool: other
+    context: 1000000
     # Unconfirmed: a third-party report of 2026-11.
     price: { input: 0.3, cache_read: 0.006, output: 1.2 }
     text_only: true

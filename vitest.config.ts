@@ -7,5 +7,11 @@ if (!existsSync(new URL("../shared/data", import.meta.url))) {
 
 export default defineConfig({
   // The limits only catch a hang: no test measures time.
-  test: { include: ["test/**/*.test.ts"], testTimeout: 180_000, hookTimeout: 180_000, maxWorkers: "100%" },
+  test: {
+    include: ["test/**/*.test.ts"],
+    testTimeout: 180_000,
+    hookTimeout: 180_000,
+    maxWorkers: "100%",
+    chaiConfig: { truncateThreshold: 600 },
+  },
 });

@@ -8,6 +8,8 @@ export interface AgentArguments {
   subcommand?: string;
   /** By long name. A flag with no value has an empty string. */
   flags: Map<string, string>;
+  /** Every `--add-dir`. */
+  addedFolders: string[];
 }
 
 const OWN_FLAGS = ["--explain", "--validate", "--score", "--learn"];
@@ -30,8 +32,7 @@ const LONG_NAMES: Record<string, string> = {
 };
 const SWITCH_LETTERS = "bcfhkpv";
 
-const SUBCOMMANDS =
-  `about acp agent bedrock cleanup-install-versions create-chat env generate-rule help install
+const SUBCOMMANDS = `about acp bedrock cleanup-install-versions create-chat env generate-rule help install
   install-shell-integration login logout ls mcp models persist plugin resume rule sandbox status team
   uninstall-shell-integration update whoami worker worker-server`.split(/\s+/);
 
@@ -40,7 +41,7 @@ export function parseAgentArguments(args: readonly string[]): AgentArguments {
   const forwarded: string[] = [];
   const ownFlags: string[] = [];
   const words: string[] = [];
-  const flags = new Map<string, string>();
+  const flags: [name: string, value: string][] = [];
   for (let at = 0; at < args.length; at++) {
     const arg = args[at] as string;
     if (arg === "--") {
@@ -65,15 +66,17 @@ export function parseAgentArguments(args: readonly string[]): AgentArguments {
         next !== undefined &&
         (TAKES_VALUE.includes(name) || (MAY_TAKE_VALUE.includes(name) && !looksLikeFlag(next)));
       if (takesNext) forwarded.push(args[++at] as string);
-      flags.set(name, takesNext ? next : (attached ?? ""));
+      flags.push([name, takesNext ? next : (attached ?? "")]);
     }
   }
   // With ours gone, `--resume` may take the word after it, so what the agent gets is read afresh.
   if (ownFlags.length > 0) return { ...parseAgentArguments(forwarded), ownFlags };
   const subcommand = SUBCOMMANDS.find((name) => name === words[0]);
-  // The original tool also read `--print=TEXT`.
-  const prompt = subcommand ? "" : words.join(" ") || (flags.get("print") ?? "");
-  return { forwarded, ownFlags, prompt, subcommand, flags };
+  const named = new Map(flags);
+  // `agent` is the one subcommand that takes a prompt. The original tool also read `--print=TEXT`.
+  const text = words.slice(words[0] === "agent" ? 1 : 0).join(" ") || (named.get("print") ?? "");
+  const addedFolders = flags.flatMap(([name, value]) => (name === "add-dir" ? [value] : []));
+  return { forwarded, ownFlags, prompt: subcommand ? "" : text, subcommand, flags: named, addedFolders };
 }
 
 export function opensChat({ subcommand, flags }: AgentArguments): boolean {

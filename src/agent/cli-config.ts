@@ -5,7 +5,14 @@ import type { Environment } from "../system/program.ts";
 
 /** The keys of cli-config.json that name the default model, and those that Cursor changes with them. */
 const NAMING_KEYS = ["model", "selectedModel"];
-const MODEL_KEYS = [...NAMING_KEYS, "modelSelectionHistory", "modelParameters", "hasChangedDefaultModel"];
+const MODEL_KEYS = [
+  ...NAMING_KEYS,
+  "modelSelectionHistory",
+  "modelParameters",
+  "hasChangedDefaultModel",
+  "maxMode",
+  "maxModeAutoEnabled",
+];
 
 export function cliConfigFile(env: Environment, home: string): string {
   const usual = env.XDG_CONFIG_HOME ? join(env.XDG_CONFIG_HOME, "cursor") : join(home, ".cursor");

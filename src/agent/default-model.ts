@@ -16,7 +16,7 @@ interface Ledger {
   /** cli-config.json with the user's own default in it. */
   before: string;
   routed: string[];
-  /** One entry for each run that is going. */
+  /** One entry for each run that has not ended. */
   owners: string[];
 }
 

@@ -41,7 +41,6 @@ export interface Needs {
 export const NO_NEEDS: Needs = { pictures: false, tokens: 0 };
 
 const USUAL_CONTEXT = 200_000;
-const LONG_CONTEXT = 1_000_000;
 
 /** Why a model cannot be picked, or undefined when it can. */
 export function obstacle(market: Market, id: string): string | undefined {
@@ -100,7 +99,6 @@ export function healthOf(market: Market, id: string): number {
 }
 
 export function meetsNeeds(market: Market, id: string, needs: Needs): boolean {
-  const { textOnly, context } = figuresOf(market.figures, id);
-  const window = context ?? (market.catalogue[id]?.includes(" 1M") ? LONG_CONTEXT : USUAL_CONTEXT);
-  return !(needs.pictures && textOnly) && needs.tokens <= window;
+  const { textOnly, context = USUAL_CONTEXT } = figuresOf(market.figures, id);
+  return !(needs.pictures && textOnly) && needs.tokens <= context;
 }

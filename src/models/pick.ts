@@ -26,13 +26,11 @@ export interface Choice {
 export function pickModel(market: Market, labels: Labels, needs: Needs = NO_NEEDS): Choice {
   const free = pickAmong(market, labels, () => true) ?? lastResort(market);
   if (meetsNeeds(market, free.model, needs)) return free;
-  // Size and pictures narrow the choice, but never to a lower tier.
-  const floor = TIER_FLOORS[tierOf(strengthOf(market, free.model) ?? 0)];
-  const fitting = pickAmong(
-    market,
-    labels,
-    (id, strength) => strength >= floor && meetsNeeds(market, id, needs),
-  );
+  const fittingFrom = (floor: number): Choice | undefined =>
+    pickAmong(market, labels, (id, strength) => strength >= floor && meetsNeeds(market, id, needs));
+  // A lower tier is the last resort, though better than a model that is sure to refuse the input.
+  const fitting =
+    fittingFrom(TIER_FLOORS[tierOf(strengthOf(market, free.model) ?? 0)]) ?? fittingFrom(TIER_FLOORS[1]);
   return fitting ? { ...fitting, note: `${free.model} cannot take this input` } : free;
 }
 

@@ -5,7 +5,7 @@ import { oneLine } from "../system/terminal-text.ts";
 
 /**
  * The JSON object in a model's answer, with fences and prose around it dropped and small slips
- * mended. An object that never closes is refused, since mending it would invent an ending.
+ * repaired. An object that never closes is refused, since repairing it would invent an ending.
  */
 export function objectInAnswer(answer: string): JsonObject | undefined {
   const whole = parseObject(answer);

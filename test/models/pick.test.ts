@@ -125,9 +125,12 @@ test("pictures and size narrow the pick without lowering its tier", () => {
   for (const labels of TRIPLES) {
     const free = pickModel(MARKET, labels).model;
     const sighted = pickModel(MARKET, labels, { pictures: true, tokens: 0 }).model;
-    const roomy = pickModel(MARKET, labels, { pictures: false, tokens: 400_000 }).model;
+    const roomy = pickModel(MARKET, labels, { pictures: false, tokens: 280_000 }).model;
     expect(figures(sighted).textOnly).toBeUndefined();
-    expect(MARKET.catalogue[roomy]).toContain("1M");
+    expect(figures(roomy).context).toBeGreaterThan(280_000);
+    expect(
+      figures(pickModel(MARKET, labels, { pictures: false, tokens: 600_000 }).model).context,
+    ).toBeGreaterThan(600_000);
     expect(Math.min(tier(sighted), tier(roomy))).toBeGreaterThanOrEqual(tier(free));
   }
 });

@@ -63,6 +63,26 @@ describe.runIf(HAS_OLLAMA)("the real Ollama server", () => {
     expect((await fetch(`${server.url}/api/version`)).ok).toBe(true);
   });
 
+  test("uses a model as the user has loaded and pinned it, under a copy's name too", async () => {
+    const post = (path, body) =>
+      fetch(`${server.url}/api/${path}`, { method: "POST", body: JSON.stringify(body) });
+    const running = async () =>
+      (await (await fetch(`${server.url}/api/ps`)).json()).models.find(({ name }) => name === "tiny:latest");
+    await post("copy", { source: "tiny", destination: "twin" });
+    await (await post("generate", { model: "tiny", keep_alive: -1, options: { num_ctx: 3072 } })).text();
+    const before = loads();
+    const box = await sandbox(server.env);
+    useSmallModels(box);
+    expect((await box.route("tidy up")).source).toBe("ollama");
+    expect((await box.route("tidy up", { ROUTER_OLLAMA_MODEL: "twin" })).source).toBe("ollama");
+    const { context_length, expires_at } = await running();
+    expect([loads(), context_length, new Date(expires_at).getFullYear() > 2200]).toEqual([
+      before,
+      3072,
+      true,
+    ]);
+  });
+
   test("names a model that it lacks", async () => {
     const box = await sandbox({ ...server.env, ROUTER_CLASSIFIER: "ollama", ROUTER_OLLAMA_MODEL: "absent" });
     expect(await box.route("tidy up")).toMatchObject({

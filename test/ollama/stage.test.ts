@@ -181,3 +181,10 @@ test("a server that comes up is noticed while the next agent runs, and asked fro
     "ollama",
   ]);
 });
+
+test("a cloud model, which is never listed as running, is asked at once", async () => {
+  const { box, ollama } = await setUp();
+  ollama.loaded = [];
+  ollama.pulled = [{ name: "qwen2.5:latest", remote_host: "https://example.com" }];
+  expect((await box.route(PROMPT)).source).toBe("ollama");
+});

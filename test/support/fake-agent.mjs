@@ -33,6 +33,7 @@ program
   .option("-w, --worktree [name]")
   .argument("[prompt...]")
   .action(work);
+program.command("agent [prompt...]").action((words) => work(words, program.opts()));
 program.command("models").action(listModels);
 program
   .command("acp")
@@ -81,6 +82,7 @@ function saveAsDefault(modelId, parameters = []) {
     ...(config.modelSelectionHistory ?? []).filter((id) => id !== modelId),
   ];
   const chosen = { model: { modelId }, selectedModel: { modelId, parameters }, modelSelectionHistory };
+  if (env.FAKE_AGENT_MAX_MODE) Object.assign(chosen, { maxMode: true, maxModeAutoEnabled: true });
   mkdirSync(dirname(file), { recursive: true });
   writeFileSync(
     `${file}.${process.pid}`,

@@ -31,7 +31,7 @@ export async function mockOllama(respond, port = 0) {
     const send = (body) =>
       body && response.setHeader("content-type", "application/json").end(JSON.stringify(body));
     const listing = { "/api/ps": mock.loaded, "/api/tags": mock.pulled }[request.url];
-    if (listing) return send({ models: listing.map((name) => ({ name })) });
+    if (listing) return send({ models: listing.map((row) => (row.name ? row : { name: row })) });
     if (request.url === "/api/version") return send({ version: "0.24.0" });
     const body = { ...JSON.parse(await text(request)), headers: request.headers };
     mock.requests.push(body);

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { HARD_PROMPT, PACKAGED, tier, useSmallModels } from "../support/models.ts";
+import { figures, HARD_PROMPT, PACKAGED, tier, useSmallModels } from "../support/models.ts";
 import { ROOT, sandbox } from "../support/sandbox.ts";
 
 async function batch(box, prompts) {
@@ -134,9 +134,9 @@ describe("the built-in classifier serves", () => {
 
   test("a huge prompt, without lowering its tier", async () => {
     const { model } = await (await sandbox()).route(
-      `${HARD_PROMPT}\n\n\`\`\`\n${"INFO request served\n".repeat(50_000)}\`\`\``,
+      `${HARD_PROMPT}\n\n\`\`\`\n${"INFO request served\n".repeat(40_000)}\`\`\``,
     );
-    expect([tier(model), PACKAGED.catalogue[model]]).toEqual([2, expect.stringContaining("1M")]);
+    expect([tier(model), figures(model).context]).toEqual([2, 300_000]);
   });
 });
 

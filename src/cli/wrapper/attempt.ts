@@ -5,10 +5,10 @@ import type { AppContext } from "../../config/context.ts";
 import type { Program } from "../../system/program.ts";
 import { rememberChat } from "../../turn/chats.ts";
 import type { Attempt } from "../../turn/turn.ts";
-import type { Piped } from "../stdin.ts";
-import { isTerminal } from "../stdin.ts";
+import { isTerminal, type Piped } from "../stdin.ts";
 import { launch } from "./launch.ts";
 import { Relay } from "./relay.ts";
+
 /** One call of the wrapper. */
 export interface Call {
   app: AppContext;
@@ -33,17 +33,9 @@ export async function attemptCall(call: Call, model: string, onStart: () => void
   const through = new Relay(format, true);
   const relay = headless ? { through, stdout: format !== "text" || !isTerminal(1), stderr: true } : undefined;
   const startedAt = Date.now();
-  const { exitCode, interrupted } = await keepingDefaultModel(app, model, () => {
-    const running = launch({
-      agent,
-      args: ["--model", model, ...args.forwarded],
-      piped,
-      relay,
-      warn: app.warn,
-    });
-    onStart();
-    return running;
-  });
+  const { exitCode, interrupted } = await keepingDefaultModel(app, model, () =>
+    launch({ agent, args: ["--model", model, ...args.forwarded], piped, relay, warn: app.warn, onStart }),
+  );
   through.finish();
   const ended = { exitCode, relay: through, usage: through.stream.result?.usage };
   if (exitCode === 0) return ended;
@@ -55,7 +47,7 @@ export async function attemptCall(call: Call, model: string, onStart: () => void
   const repeatable =
     replaceable &&
     (format === "stream-json" ||
-      (await (await import("./work-begun.ts")).cameAtStartUp(app, failure, startedAt)));
+      (await (await import("./work-begun.ts")).cameAtStartUp(app, args, failure, startedAt)));
   return { ...ended, failure, final: !repeatable };
 }
 

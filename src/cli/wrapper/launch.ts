@@ -1,8 +1,11 @@
 import { type ChildProcess, spawn } from "node:child_process";
+import { closeSync } from "node:fs";
+import type { Readable, Writable } from "node:stream";
 import { agentEnvironment } from "../../agent/find-agent.ts";
 import { errorCode, errorMessage, type Warn } from "../../system/problem.ts";
 import type { Program } from "../../system/program.ts";
 import { isTerminal, type Piped } from "../stdin.ts";
+import { startGuard } from "./guard.ts";
 import type { Relay } from "./relay.ts";
 
 export interface Launch {
@@ -13,6 +16,8 @@ export interface Launch {
   /** Without it, the agent writes straight to our stdout and stderr. */
   relay?: { through: Relay; stdout: boolean; stderr: boolean };
   warn: Warn;
+  /** Work that can wait until the agent is starting. */
+  onStart?(): void;
 }
 
 export interface Ending {
@@ -24,75 +29,86 @@ export interface Ending {
 const FORWARDED_SIGNALS: NodeJS.Signals[] = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"];
 const CANNOT_START = { missing: 127, other: 126 };
 const QUIET_MS = 50;
-const MOST_QUIET_CHECKS = 20;
+const MOST_BUSY_CHECKS = 20;
 
 /** Runs the agent in our own process group, on our terminal. execa would triple the wrapper's delay. */
-export function launch({ agent, args, piped, relay, warn }: Launch): Promise<Ending> {
-  return new Promise((resolve) => {
-    let interrupted = false;
-    const forward = (signal: NodeJS.Signals): void => {
-      interrupted = true;
-      // A terminal sends these to the agent too, and a second Ctrl-C means "quit" to it.
-      const typed = (signal === "SIGINT" || signal === "SIGQUIT") && (isTerminal(0) || isTerminal(2));
-      if (!typed) child.kill(signal);
-    };
-    const end = (exitCode: number): void => {
-      for (const signal of FORWARDED_SIGNALS) process.off(signal, forward);
-      if (piped?.complete === false) process.stdin.destroy();
-      // A reader that has stalled must not keep an interrupted wrapper alive.
-      if (interrupted) setTimeout(() => process.exit(exitCode), QUIET_MS * MOST_QUIET_CHECKS).unref();
-      resolve({ exitCode, interrupted });
-    };
-    for (const signal of FORWARDED_SIGNALS) process.on(signal, forward);
-    const child = spawn(agent.file, [...agent.leadingArgs, ...args], {
-      env: agentEnvironment(process.env, agent),
-      stdio: [piped, relay?.stdout, relay?.stderr].map((ours) => (ours ? "pipe" : "inherit")),
-    });
-    if (child.stdout) relay?.through.watchStdout(child.stdout);
-    if (child.stderr) relay?.through.watchStderr(child.stderr);
-    child.on("exit", (code, signal) =>
-      whenDrained(
-        child,
-        () => interrupted,
-        () => end(signal ? 128 + process.getBuiltinModule("node:os").constants.signals[signal] : (code ?? 1)),
-      ),
-    );
-    child.on("error", (error) => {
-      warn(`${agent.path} cannot be started (${errorMessage(error)}); reinstall it or set CURSOR_AGENT_BIN`);
-      end(errorCode(error) === "ENOENT" ? CANNOT_START.missing : CANNOT_START.other);
-    });
-    if (!piped || !child.stdin) return;
-    // The agent may stop reading early, which is its own business.
-    child.stdin.on("error", () => {}).write(piped.bytes);
-    if (piped.complete) child.stdin.end();
-    else process.stdin.pipe(child.stdin);
+export async function launch({ agent, args, piped, relay, warn, onStart }: Launch): Promise<Ending> {
+  const relayed = [relay?.stdout, relay?.stderr];
+  const guard = await startGuard(relayed.includes(true));
+  const pipes = guard?.pipes ?? [];
+  let interrupted = false;
+  const forward = (signal: NodeJS.Signals): void => {
+    interrupted = true;
+    // A terminal sends these to the agent too, and a second Ctrl-C means "quit" to it.
+    const typed = (signal === "SIGINT" || signal === "SIGQUIT") && (isTerminal(0) || isTerminal(2));
+    if (!typed) child.kill(signal);
+  };
+  for (const signal of FORWARDED_SIGNALS) process.on(signal, forward);
+  const child = spawn(agent.file, [...agent.leadingArgs, ...args], {
+    env: agentEnvironment(process.env, agent),
+    stdio: [
+      piped ? "pipe" : "inherit",
+      ...relayed.map((ours, index) => (ours ? (pipes[index]?.writer ?? "pipe") : "inherit")),
+    ],
   });
+  guard?.watch(child.pid);
+  for (const { writer } of pipes) closeSync(writer);
+  const [stdout, stderr] = [child.stdout, child.stderr].map(
+    (socket, index) => pipes[index]?.reader ?? socket,
+  );
+  if (stdout) relay?.through.watchStdout(stdout);
+  if (stderr) relay?.through.watchStderr(stderr);
+  if (piped && child.stdin) handOn(piped, child.stdin);
+  onStart?.();
+
+  const exitCode = await exitOf(child).catch((error) => {
+    warn(`${agent.path} cannot be started (${errorMessage(error)}); reinstall it or set CURSOR_AGENT_BIN`);
+    return errorCode(error) === "ENOENT" ? CANNOT_START.missing : CANNOT_START.other;
+  });
+  guard?.dismiss();
+  await Promise.all([stdout, stderr].map((pipe) => pipe && drain(pipe, () => interrupted)));
+  for (const signal of FORWARDED_SIGNALS) process.off(signal, forward);
+  if (piped?.complete === false) process.stdin.destroy();
+  // A reader that has stalled must not keep an interrupted wrapper alive.
+  if (interrupted) setTimeout(() => process.exit(exitCode), QUIET_MS * MOST_BUSY_CHECKS).unref();
+  return { exitCode, interrupted };
 }
 
-/** The agent's helper processes outlive it and hold its pipes, so their end cannot be waited for. */
-function whenDrained(child: ChildProcess, hurried: () => boolean, done: () => void): void {
-  const open = [child.stdout, child.stderr].flatMap((pipe) => (pipe && !pipe.readableEnded ? [pipe] : []));
-  if (open.length === 0) {
-    done();
-    return;
-  }
-  let heard = true;
-  let checks = 0;
-  const hear = (): void => {
-    heard = true;
-  };
-  const finish = (): void => {
-    clearInterval(timer);
-    child.off("close", finish);
-    for (const pipe of open) pipe.destroy();
-    done();
-  };
-  const timer = setInterval(() => {
-    // A pipe that waits for our own reader may have more in it.
-    if (!hurried() && open.some((pipe) => pipe.isPaused() && !pipe.destroyed)) heard = true;
-    else if (!heard || ++checks > MOST_QUIET_CHECKS) finish();
-    else heard = false;
-  }, QUIET_MS);
-  for (const pipe of open) pipe.on("data", hear);
-  child.on("close", finish);
+function handOn(piped: Piped, stdin: Writable): void {
+  // The agent may stop reading early, which is its own business.
+  stdin.on("error", () => {}).write(piped.bytes);
+  if (piped.complete) stdin.end();
+  else process.stdin.pipe(stdin);
+}
+
+function exitOf(child: ChildProcess): Promise<number> {
+  return new Promise((resolve, reject) =>
+    child.on("error", reject).on("exit", (code, signal) => {
+      resolve(signal ? 128 + process.getBuiltinModule("node:os").constants.signals[signal] : (code ?? 1));
+    }),
+  );
+}
+
+/** What a pipe has done since it was last looked at. */
+type PipeState =
+  /** Nothing came, so all that the agent wrote has been read. */
+  | "quiet"
+  /** Output came. If that goes on, it is a helper process's. */
+  | "busy"
+  /** It waits for our own reader, and may hold more. */
+  | "held-up";
+
+/** Reads what the agent left in a pipe. Its helper processes outlive it and hold the pipe, so the end may never come. */
+async function drain(pipe: Readable, hurried: () => boolean): Promise<void> {
+  if (pipe.readableEnded || pipe.destroyed) return;
+  await new Promise<void>((done) => {
+    let state: PipeState = "busy";
+    let busyChecks = 0;
+    const timer = setInterval(() => {
+      if (pipe.isPaused() && !hurried()) state = "held-up";
+      if (state === "quiet" || (state === "busy" && ++busyChecks > MOST_BUSY_CHECKS)) pipe.destroy();
+      state = state === "held-up" ? "busy" : "quiet";
+    }, QUIET_MS);
+    pipe.on("data", () => (state = "busy")).on("close", () => done(clearInterval(timer)));
+  });
 }

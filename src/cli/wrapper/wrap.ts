@@ -15,12 +15,10 @@ import { stopwatch } from "../../system/time.ts";
 import { type Chat, keepChatModel, recallChat, rememberChat } from "../../turn/chats.ts";
 import { explainRoute, type Route, routePrompt } from "../../turn/decide.ts";
 import type { Limits } from "../../turn/policy.ts";
-import type { Effects } from "../../turn/turn.ts";
-import { describeRefusal, realEffects, runTurn } from "../../turn/turn.ts";
+import { describeRefusal, type Effects, realEffects, runTurn } from "../../turn/turn.ts";
 import { invocation, warner } from "../session.ts";
 import { isTerminal, readStdin } from "../stdin.ts";
-import type { Call, WrapperAttempt } from "./attempt.ts";
-import { attemptCall, runUnrouted } from "./attempt.ts";
+import { attemptCall, type Call, runUnrouted, type WrapperAttempt } from "./attempt.ts";
 import { launch } from "./launch.ts";
 
 const BAD_INPUT = 2;
@@ -62,7 +60,7 @@ async function runAgent(args: AgentArguments): Promise<number> {
   const postponed: (() => Promise<void>)[] = [];
   let route: Route | undefined;
   try {
-    if (routing && prompt.trim())
+    if (routing && (prompt.trim() || chat.model))
       route = await decide({ ...app, later: (work) => postponed.push(work) }, args, prompt, chat);
   } catch (error) {
     // By ruling out every model, a project would get one that the user's own limits may forbid.
@@ -140,6 +138,8 @@ function withoutFaults(effects: Effects): Effects {
 function resumedChat(app: AppContext, { flags }: AgentArguments): Chat {
   if (!flags.has("resume") && !flags.has("continue")) return {};
   const id = flags.get("resume");
+  // A bare `--resume` lets the user choose among their chats.
+  if (id === "" && isTerminal(0) && isTerminal(1)) return {};
   return recallChat(app, id && id !== "-1" ? id : undefined);
 }
 

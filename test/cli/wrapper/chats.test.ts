@@ -36,6 +36,19 @@ describe("a resumed chat", () => {
     },
   );
 
+  test("gets its model with no prompt too", async () => {
+    const { box, turn } = await chatting();
+    const { model } = await turn(HARD_PROMPT);
+    const env = {
+      CURSOR_AGENT_BIN: box.write(
+        "agent.mjs",
+        "#!/usr/bin/env node\nconsole.log(process.argv.slice(2).join())",
+        0o755,
+      ),
+    };
+    expect((await box.wrapper(["--continue"], { env })).stdout).toBe(`--model,${model},--continue`);
+  });
+
   test("switches once over easy and hard turns, and only upwards", async () => {
     const { turn } = await chatting();
     const used = [];
@@ -66,7 +79,7 @@ describe("a resumed chat", () => {
 describe("the user's default model", () => {
   const ORIGINAL = '{\n\t"model": {"modelId": "gpt-5.2"},\n\t"permissions": {"allow": []}\n}\n';
   async function setUp() {
-    const box = await sandbox();
+    const box = await sandbox({ FAKE_AGENT_MAX_MODE: "1" });
     const file = box.write(join(box.home, ".cursor/cli-config.json"), ORIGINAL);
     const start = async (prompt) => {
       box.agent.hold();

@@ -1,12 +1,14 @@
-import { statSync } from "node:fs";
+import { readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { HARD_PROMPT, PACKAGED, tier } from "../../support/models.ts";
-import { POSIX, sandbox } from "../../support/sandbox.ts";
+import { commandPath, POSIX, sandbox } from "../../support/sandbox.ts";
 
 describe("the agent gets a model, then every argument unchanged", () => {
   test.for([
     [["-p", "fix the typo"], "fix the typo"],
     [["-p", "--output-format", "json", "fix the typo"], "fix the typo"],
+    [["agent", "fix the typo"], "fix the typo"],
     [["refactor the parser", "-p"], "refactor the parser"],
     [["-pf", "-H", "X: --explain", "two", "words"], "two words"],
     [["-p", "--", "- fix the list", "--explain"], "- fix the list --explain"],
@@ -112,6 +114,32 @@ test.runIf(POSIX).for([
   process.kill(run.pid, signal);
   await call.ended;
   expect((await run).exitCode).toBe(code);
+});
+
+describe.runIf(POSIX)("as without us", () => {
+  test("an agent ends when the wrapper is killed, even one that ignores SIGTERM", async () => {
+    const box = await sandbox();
+    box.agent.hold();
+    const run = box.wrapper(["-p", "hi"]);
+    const call = await box.agent.next();
+    await call.perform({ ignore: "SIGTERM" });
+    process.kill(run.pid, "SIGKILL");
+    await call.ended;
+    expect((await run).signal).toBe("SIGKILL");
+  });
+
+  test("an agent can open /dev/stderr, and meets a broken pipe when the reader leaves", async () => {
+    const box = await sandbox({ TMPDIR: "tmp" });
+    box.write("tmp/.keep", "");
+    box.env.CURSOR_AGENT_BIN = box.write("agent.sh", "#!/bin/sh\necho note >/dev/stderr\nexec yes\n", 0o755);
+    const script = '{ "$@"; echo "exit $?" >&2; } | head -n 1';
+    const wrapper = [process.execPath, commandPath("cursor-auto-router"), "-p", "hi"];
+    expect(await box.exec("sh", ["-c", script, "sh", ...wrapper])).toMatchObject({
+      stdout: "y",
+      stderr: "note\nexit 141",
+    });
+    expect(readdirSync(join(box.cwd, "tmp"))).toEqual([".keep"]);
+  });
 });
 
 test.for([

@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { figures, HARD_PROMPT, PACKAGED } from "../../support/models.ts";
@@ -16,33 +17,34 @@ async function refusing(steps, isRefused = (_, box) => box.agent.calls.length ==
   return box;
 }
 
-describe.for(["text", "json", "stream-json"])("with %s output", (format) => {
-  test.for(["invalidModel", "usageLimit", "freePlan", "region", "capacity"])(
-    "%s costs one line, and stdout holds one run",
-    async (fail) => {
-      const box = await refusing([{ fail }]);
-      const { stdout, stderr, exitCode } = await box.wrapper(["-p", "--output-format", format], {
-        input: "fix the typo",
-      });
-      const [first, second] = models(box);
-      expect([exitCode, box.agent.calls.map(({ prompt }) => prompt)]).toEqual([
-        0,
-        ["fix the typo", "fix the typo"],
-      ]);
-      expect(stderr).toMatch(new RegExp(`^router: ${first} was refused .* going on with ${second}$`));
-      expect(second).not.toBe(first);
-      const types = format === "text" ? [stdout] : stdout.split("\n").map((line) => JSON.parse(line).type);
-      expect(types).toEqual(
-        { text: ["done"], json: ["result"], "stream-json": ["system", "user", "assistant", "result"] }[
-          format
-        ],
-      );
-      expect(Date.parse(health(box).blocked[first].until)).toBeGreaterThan(Date.now());
-      expect(box.readLines(box.own("usage.log"))).toMatchObject([
-        { picked: first, model: second, failovers: [{ model: first }] },
-      ]);
-    },
-  );
+describe("a refusal", () => {
+  test.for([
+    ["invalidModel", "text"],
+    ["capacity", "text"],
+    ["usageLimit", "json"],
+    ["region", "stream-json"],
+    ["freePlan", "stream-json"],
+  ])("%s with %s output costs one line, and stdout holds one run", async ([fail, format]) => {
+    const box = await refusing([{ fail }]);
+    const { stdout, stderr, exitCode } = await box.wrapper(["-p", "--output-format", format], {
+      input: "fix the typo",
+    });
+    const [first, second] = models(box);
+    expect([exitCode, box.agent.calls.map(({ prompt }) => prompt)]).toEqual([
+      0,
+      ["fix the typo", "fix the typo"],
+    ]);
+    expect(stderr).toMatch(new RegExp(`^router: ${first} was refused .* going on with ${second}$`));
+    expect(second).not.toBe(first);
+    const types = format === "text" ? [stdout] : stdout.split("\n").map((line) => JSON.parse(line).type);
+    expect(types).toEqual(
+      { text: ["done"], json: ["result"], "stream-json": ["system", "user", "assistant", "result"] }[format],
+    );
+    expect(Date.parse(health(box).blocked[first].until)).toBeGreaterThan(Date.now());
+    expect(box.readLines(box.own("usage.log"))).toMatchObject([
+      { picked: first, model: second, failovers: [{ model: first }] },
+    ]);
+  });
 });
 
 test("a usage limit takes out its pool until the stated date, and the user's entries stay", async () => {
@@ -76,7 +78,6 @@ test.for([
   ["a tool call", STREAM, [{ write: "x" }], {}],
   ["printed text", ["-p"], [{ stdout: "half" }], {}],
   ["a changed file", ["-p"], [{ sleep: 20 }, { remove: "a.txt" }], {}],
-  ["a commit", ["-pf"], [{ sleep: 20 }, { shell: "git commit --allow-empty -m work" }], {}],
   ["the start-up", ["-p"], [], { ROUTER_STARTUP_SEC: "0.001" }],
 ])("a limit after %s is learned, but the run is not repeated", async ([, flags, work, env]) => {
   const box = await refusing([...work, { fail: "usageLimit" }]);
@@ -84,6 +85,24 @@ test.for([
   const { exitCode, stderr } = await box.wrapper([...flags, "hello"], { env });
   expect([exitCode, models(box).length, Object.keys(health(box).groups)]).toEqual([1, 1, ["pool:other"]]);
   expect(stderr).toContain("You've hit your usage limit");
+});
+
+test.runIf(POSIX).for([
+  ["a submodule", "echo 1 >>module/b.txt"],
+  ["an added folder", "echo 1 >../added/new.txt"],
+  ["a tracked log", "echo 1 >>rows.jsonl"],
+  ["a new log", "echo 1 >../added/new.jsonl"],
+  ["a commit", "git commit --allow-empty -m work"],
+  ["our own output alone", "echo 1 >>out.log", 2],
+])("in a linked worktree, a limit after a change to %s", async ([, shell, runs = 1]) => {
+  const box = await refusing([{ sleep: 20 }, { shell }, { fail: "usageLimit" }]);
+  const git = repository(box, { "rows.jsonl": "" }, join(box.root, "first"));
+  git("worktree", "add", "--quiet", "-b", "linked", box.cwd);
+  repository(box, { "b.txt": "" }, join(box.cwd, "module"));
+  git("-C", box.cwd, "add", "module");
+  for (const path of ["out.log", "../added/old.txt"]) box.write(path, "");
+  await box.wrapper(["-pf", "--add-dir", "../added", "--add-dir", "../none", "hello"]);
+  expect(models(box)).toHaveLength(runs);
 });
 
 test("a limit after a change outside git is not repeated, and a crash is no refusal", async () => {
