@@ -2,8 +2,9 @@ import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { answer, mockOllama } from "../support/mock-ollama.ts";
-import { task } from "../support/plans.ts";
+import { repository, task } from "../support/plans.ts";
 import { ROOT, sandbox } from "../support/sandbox.ts";
+import { HAS_TERMINAL, onTerminal } from "../support/terminal.ts";
 
 async function dependentProject(env = {}) {
   const box = await sandbox(env);
@@ -60,3 +61,17 @@ test("its types accept right use and refuse wrong use", async () => {
     expect.stringMatching(/main\.mts\(3,.*'string' is not assignable to type 'number'/),
   ]);
 });
+
+test.runIf(HAS_TERMINAL)(
+  "it asks nothing on its host's terminal, and runs no command that needs consent",
+  async () => {
+    const box = await dependentProject({ CAP_YOLO: "0" });
+    repository(box, { ".cursor-auto/settings.yaml": "verify: touch ../ran\n" });
+    const program = `import { run } from "cursor-auto-model";
+    await run({ tasks: [{ description: "hello" }] }).catch(() => {});
+    console.log("over");`;
+    const terminal = onTerminal(box, box.write("../main.mjs", program), []);
+    await terminal.exitCode();
+    expect([terminal.text().trim(), box.exists("../ran")]).toEqual(["over", false]);
+  },
+);

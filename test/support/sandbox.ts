@@ -23,7 +23,7 @@ export const HAS_SHARED_DATA = existsSync(SHARED_DATA);
 export const POSIX = process.platform !== "win32";
 
 const { bin } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
-export const commandPath = (name) => join(ROOT, bin[name]);
+export const commandPath = (name) => resolve(ROOT, bin[name] ?? name);
 
 export async function closedPortUrl() {
   const server = createServer().listen(0, "127.0.0.1");
