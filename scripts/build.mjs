@@ -17,6 +17,8 @@ const shared = {
   platform: "node",
   target: "node20.20",
   logLevel: "warning",
+  // Its main file is UMD, whose imports a bundler cannot follow.
+  alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
   define: { BUILD_ID: JSON.stringify(sourceDigest()), PACKAGE_VERSION: JSON.stringify(manifest.version) },
 };
 
@@ -72,6 +74,9 @@ async function buildWrapper() {
   const commonJs = {
     ...shared,
     format: "cjs",
+    // Only a broken JSON file needs it.
+    external: ["jsonc-parser"],
+    alias: {},
     define: { ...shared.define, "import.meta.dirname": "__dirname" },
   };
   await build({

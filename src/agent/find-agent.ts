@@ -49,11 +49,17 @@ export function agentEnvironment(env: Environment, { path }: Program): Environme
   return { ...env, [TRAIL]: env[TRAIL] ? `${env[TRAIL]}${delimiter}${path}` : path };
 }
 
-export function missingAgent(named: string | undefined): string {
-  const what = named
+export const HOW_TO_INSTALL =
+  "install it with `curl https://cursor.com/install -fsS | bash`, or set CURSOR_AGENT_BIN to its path";
+
+export function agentNotFound(named: string | undefined): string {
+  return named
     ? `the agent "${named}" was not found, or only calls the wrapper again`
     : "cursor-agent was not found";
-  return `${what}; install it with \`curl https://cursor.com/install -fsS | bash\`, or set CURSOR_AGENT_BIN to its path`;
+}
+
+export function missingAgent(named: string | undefined): string {
+  return `${agentNotFound(named)}; ${HOW_TO_INSTALL}`;
 }
 
 /** Other tools install an `agent` too. Cursor's has a date for a version, and its name in its help. */

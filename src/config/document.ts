@@ -1,4 +1,14 @@
-import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
+import {
+  type Document,
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  LineCounter,
+  parseDocument,
+  visit,
+} from "yaml";
 import type { z } from "zod";
 import { parseObject } from "../system/json.ts";
 import { errorMessage, InputError, type Problem } from "../system/problem.ts";
@@ -20,7 +30,7 @@ const MAX_VALUES = 500_000;
 export class SourceDocument {
   readonly data: unknown;
   /** Faults that leave the rest of the file usable. */
-  readonly problems: Problem[] = [];
+  readonly problems: (Problem & { unknownKey?: string })[] = [];
   readonly #source: SourceFile;
   readonly #lines = new LineCounter();
   #yaml: Document | undefined;
@@ -56,7 +66,15 @@ export class SourceDocument {
 
   #check<T>(schema: z.ZodType<T>, base: Path): { value?: T; faults: Problem[] } {
     const input = structuredClone(valueAt(this.data, base) ?? {});
-    const first = schema.safeParse(input, { error: explainIssue });
+    // A finished issue keeps its list of unknown keys, but not the schema that has the known ones.
+    const knownKeys = new Map<string[], string[]>();
+    const first = schema.safeParse(input, {
+      error(issue) {
+        if (issue.code === "unrecognized_keys")
+          knownKeys.set(issue.keys, Object.keys((issue.inst as z.ZodObject).shape));
+        return explainIssue(issue);
+      },
+    });
     if (first.success) return { value: first.data, faults: [] };
     const faults: Problem[] = [];
     for (const issue of first.error.issues) {
@@ -66,7 +84,8 @@ export class SourceDocument {
         continue;
       }
       for (const key of issue.keys) {
-        this.report([...path, key], `unknown key "${key}"; ${suggest(key, issue.message.split(" "))}`);
+        const message = `unknown key "${key}"; ${suggest(key, knownKeys.get(issue.keys) ?? [])}`;
+        this.problems.push({ ...this.problemAt([...path, key], message), unknownKey: key });
         Reflect.deleteProperty(valueAt(input, issue.path) as object, key);
       }
     }
@@ -105,11 +124,9 @@ export class SourceDocument {
     try {
       return this.#document().toJS({ maxAliasCount: 10_000 });
     } catch (cause) {
-      const alias = /: (\S+)$/.exec(errorMessage(cause))?.[1];
-      const line = text.split("\n").findIndex((row) => row.includes(`*${alias}`)) + 1 || 1;
       throw new InputError({
         source: file,
-        line,
+        line: this.#lines.linePos(unresolvedAliasAt(this.#document())).line,
         message: `${errorMessage(cause)}; write the value out, in quotes if it starts with *`,
       });
     }
@@ -118,12 +135,12 @@ export class SourceDocument {
   /** Aliases share their value, so only a walk shows how big a document really is. */
   #checkSize(): void {
     let values = 0;
-    const visit = (value: unknown, depth: number): void => {
+    const walk = (value: unknown, depth: number): void => {
       if (++values > MAX_VALUES || depth > MAX_DEPTH) throw this.#tooBig();
       if (typeof value === "object" && value)
-        for (const child of Object.values(value)) visit(child, depth + 1);
+        for (const child of Object.values(value)) walk(child, depth + 1);
     };
-    visit(this.data, 0);
+    walk(this.data, 0);
   }
 
   #tooBig(): InputError {
@@ -169,8 +186,6 @@ const TYPE_NAMES: Record<string, string> = {
 };
 
 function explainIssue(issue: z.core.$ZodRawIssue): string | undefined {
-  // The message carries the known keys, from which the nearest is suggested for each unknown one.
-  if (issue.code === "unrecognized_keys") return Object.keys((issue.inst as z.ZodObject).shape).join(" ");
   if (issue.input === undefined || issue.input === null) return "is missing; add it";
   if (issue.code === "invalid_type") return `must be ${TYPE_NAMES[issue.expected] ?? issue.expected}`;
   if (issue.code === "invalid_value") {
@@ -178,6 +193,19 @@ function explainIssue(issue: z.core.$ZodRawIssue): string | undefined {
   }
   if (issue.code === "too_small" && issue.origin !== "number") return "is empty; fill it in";
   return undefined;
+}
+
+/** The offset of the first alias that has no anchor before it, or 0. */
+function unresolvedAliasAt(document: Document): number {
+  const anchors = new Set<string | undefined>();
+  let offset: number | undefined;
+  visit(document, {
+    Node(_, node) {
+      if (!isAlias(node)) anchors.add(node.anchor);
+      else if (!anchors.has(node.source)) offset ??= node.range?.[0];
+    },
+  });
+  return offset ?? 0;
 }
 
 function nestsTooDeeply(text: string): boolean {

@@ -19,14 +19,14 @@ function lintLadders({ paths, sources, settings: { catalogue, figures } }: Confi
   const document = openDocument(sources.models);
   const file = document.require(modelsSchema);
   const problems = new Map<string, Problem>();
-  const report = (path: Path, message: string): void => {
+  const report = (path: Path, subject: string, message: string): void => {
     const problem = document.problemAt(path, message);
     // Buckets that share a ladder by an alias share its problems too.
-    problems.set(`${problem.line} ${message.split(";")[0]?.replace(/ of \S+/, "")}`, problem);
+    problems.set(`${problem.line} ${subject}`, problem);
   };
   const remedy = isPackaged(paths.models) ? "run `cursor-auto init` and replace it there" : "replace it";
   const checkListed = (path: Path, id: string | undefined): void => {
-    if (id && !isListed(catalogue, id)) report(path, `${id} is not in the catalogue; ${remedy}`);
+    if (id && !isListed(catalogue, id)) report(path, id, `${id} is not in the catalogue; ${remedy}`);
   };
   checkListed(["default_id"], file.default_id);
   for (const [index, bucket] of file.buckets.entries()) {
@@ -40,6 +40,7 @@ function lintLadders({ paths, sources, settings: { catalogue, figures } }: Confi
         if (best && score < best.score) {
           report(
             path,
+            `${key} ${id} ${best.id}`,
             `the ${key} of ${bucket.name} falls: ${id} (${score}) is weaker than ${best.id} (${best.score}); put it first`,
           );
         } else {

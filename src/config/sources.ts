@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import { packageRoot } from "../package-root.ts";
 import { collecting, type Problem } from "../system/problem.ts";
-import { MEBIBYTE, readTextFile } from "../system/text-file.ts";
+import { MEBIBYTE, readEditedFile } from "../system/text-file.ts";
 import type { Locations } from "./locations.ts";
 
 export const MAX_SETTINGS_BYTES = MEBIBYTE;
@@ -68,7 +68,7 @@ export function readSource(file: string, named = false): Source {
 }
 
 export function readSettingsText(file: string, named = false): string | undefined {
-  return readTextFile(file, MAX_SETTINGS_BYTES, named);
+  return readEditedFile(file, MAX_SETTINGS_BYTES, named);
 }
 
 export function isPackaged(file: string): boolean {

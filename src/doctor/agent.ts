@@ -1,13 +1,12 @@
 import { z } from "zod";
 import { describeFailure, diagnose } from "../agent/failure.ts";
-import { agentEnvironment, agentOf, missingAgent } from "../agent/find-agent.ts";
+import { agentEnvironment, agentNotFound, agentOf, HOW_TO_INSTALL } from "../agent/find-agent.ts";
 import type { Config } from "../config/config.ts";
 import { askProgram, type CommandResult } from "../system/command.ts";
 import { parseObject } from "../system/json.ts";
-import { errorMessage } from "../system/problem.ts";
 import type { Environment } from "../system/program.ts";
 import { oneLine, plainText } from "../system/terminal-text.ts";
-import { type Finding, failed, note, ok, splitMessage } from "./finding.ts";
+import { explainError, type Finding, failed, note, ok } from "./finding.ts";
 
 /** A cold start has been seen to take 34 s. */
 const TIMEOUT_SEC = 45;
@@ -21,14 +20,14 @@ export async function checkAgent(config: Config): Promise<Finding[]> {
   const { env } = config.invocation;
   try {
     const agent = await agentOf(config);
-    if (!agent) return [failed("agent", ...splitMessage(missingAgent(config.options.agent_bin), REINSTALL))];
+    if (!agent) return [failed("agent", agentNotFound(config.options.agent_bin), HOW_TO_INSTALL)];
     const ask = (...args: string[]): Promise<CommandResult> =>
       askProgram(agent, args, agentEnvironment(env, agent), TIMEOUT_SEC * 1000);
     const version = checkVersion(await ask("--version"));
     const found = [ok("agent", agent.path), version];
     return version.status === "failed" ? found : [...found, await checkLogin(ask, env)];
   } catch (error) {
-    return [failed("agent", ...splitMessage(errorMessage(error), REINSTALL))];
+    return [failed("agent", ...explainError(error, REINSTALL))];
   }
 }
 

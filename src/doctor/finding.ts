@@ -1,3 +1,5 @@
+import { describeProblem, errorMessage, isInputError } from "../system/problem.ts";
+
 export interface Finding {
   name: string;
   /** Only `failed` stops the product from working. */
@@ -18,8 +20,9 @@ export function failed(name: string, detail: string, remedy: string): Finding {
   return { name, status: "failed", detail, remedy };
 }
 
-/** Our messages say what happened, and after the last semicolon what to do. */
-export function splitMessage(message: string, usualRemedy: string): [detail: string, remedy: string] {
-  const at = message.lastIndexOf("; ");
-  return at < 0 ? [message, usualRemedy] : [message.slice(0, at), message.slice(at + 2)];
+export function explainError(error: unknown, usualRemedy: string): [detail: string, remedy: string] {
+  const [problem] = isInputError(error) ? error.problems : [];
+  if (!problem) return [errorMessage(error), usualRemedy];
+  const { remedy = usualRemedy, ...rest } = problem;
+  return [describeProblem(rest), remedy];
 }

@@ -1,8 +1,8 @@
 import { classifierEndpoint, plannerEndpoint } from "../config/context.ts";
 import type { Options } from "../config/options.ts";
-import { missingModel, modelState } from "../ollama/client.ts";
+import { modelState } from "../ollama/client.ts";
 import { type Endpoint, withoutCredentials } from "../ollama/endpoint.ts";
-import { type Finding, note, ok, splitMessage } from "./finding.ts";
+import { type Finding, note, ok } from "./finding.ts";
 
 const TIMEOUT_SEC = 5;
 
@@ -29,9 +29,13 @@ export function checkOllama(options: Options): Promise<Finding[]> {
 
 async function checkModel(name: string, endpoint: Endpoint, consequence: string): Promise<Finding> {
   const state = await modelState(endpoint);
+  const server = `Ollama at ${withoutCredentials(endpoint.url)}`;
+  const report = (detail: string, remedy: string): Finding =>
+    note(name, `${detail}, so ${consequence}`, remedy);
   if (state.ok && state.value !== "missing")
-    return ok(name, `${endpoint.model} in Ollama at ${withoutCredentials(endpoint.url)} (${state.value})`);
-  const { message } = state.ok ? missingModel(endpoint) : state;
-  const [detail, remedy] = splitMessage(message, "restart Ollama, or correct its address");
-  return note(name, `${detail}, so ${consequence}`, remedy);
+    return ok(name, `${endpoint.model} in ${server} (${state.value})`);
+  if (state.ok || state.kind === "missing")
+    return report(`Ollama has no model ${endpoint.model}`, `run \`ollama pull ${endpoint.model}\``);
+  if (state.kind === "down") return report(`${server} cannot be reached`, "run `ollama serve`");
+  return report(state.message, "restart Ollama, or correct its address");
 }

@@ -28,5 +28,5 @@ export function checkSettings(config: Config, problems: Problem[]): Finding {
   if (!first) return ok("settings", "no problems");
   const report = config.problems.length > 0 || config.settings.laddersUnusable ? failed : note;
   const detail = describeProblem(first) + (rest.length > 0 ? ` (and ${rest.length} more)` : "");
-  return report("settings", detail, "mend what `cursor-auto validate` lists");
+  return report("settings", detail, "fix what `cursor-auto validate` lists");
 }

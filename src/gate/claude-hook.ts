@@ -5,7 +5,7 @@ import { type JsonObject, parseObject } from "../system/json.ts";
 import { startTree } from "../system/process-tree.ts";
 import type { Environment } from "../system/program.ts";
 import { oneLine } from "../system/terminal-text.ts";
-import type { HookAnswer } from "./answer.ts";
+import { denial, type HookAnswer } from "./answer.ts";
 import type { ToolCall } from "./tool-call.ts";
 
 const TIMEOUT_SEC = 60;
@@ -56,7 +56,7 @@ export async function askClaudeHook(
   await tree.end();
 
   if (exit?.code === 0) return cursorAnswer(replySchema.parse(parseObject(stdout.text()) ?? {}));
-  if (exit?.code === BLOCKING_EXIT) return denial(stderr.text().trim());
+  if (exit?.code === BLOCKING_EXIT) return denial(stderr.text().trim() || NO_REASON);
   const cause = [exit?.description ?? `no answer in ${TIMEOUT_SEC} s`, oneLine(stderr.text(), 400)];
   throw new Error(
     `the Claude Code hook failed (${cause.filter(Boolean).join(": ")}); check the command after --claude`,
@@ -80,20 +80,17 @@ function claudeInput({ tool, input, file, cwd, payload }: ToolCall): JsonObject 
 function cursorAnswer(reply: z.infer<typeof replySchema>): HookAnswer {
   const { permissionDecision, permissionDecisionReason, additionalContext, updatedInput } =
     reply.hookSpecificOutput ?? {};
-  if (reply.continue === false) return denial(reply.stopReason ?? reply.reason);
+  if (reply.continue === false) return denial(reply.stopReason || reply.reason || NO_REASON);
   // Cursor's preToolUse cannot ask, and going ahead unasked is the worse mistake.
   if (["deny", "ask", "block"].includes(permissionDecision ?? reply.decision ?? ""))
-    return denial(permissionDecisionReason ?? reply.reason);
+    return denial(permissionDecisionReason || reply.reason || NO_REASON);
   return {
     permission: "allow",
     user_message: reply.systemMessage,
     agent_message: additionalContext,
+    additional_context: additionalContext,
     updated_input: updatedInput,
   };
-}
-
-function denial(reason: string | undefined): HookAnswer {
-  return { permission: "deny", user_message: reason || NO_REASON, agent_message: reason || NO_REASON };
 }
 
 function collect(stream: Readable): { ended: Promise<unknown>; text: () => string } {

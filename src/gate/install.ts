@@ -1,16 +1,19 @@
 import { mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { applyEdits, type JSONPath, modify, stripComments } from "jsonc-parser";
 import { z } from "zod";
 import { isLater } from "../system/format-version.ts";
-import { type JsonObject, lineOfKey, readJsonFile } from "../system/json.ts";
+import { type JsonObject, lineOfKey, parseJsonFile } from "../system/json.ts";
 import { replaceFile } from "../system/private-file.ts";
 import { InputError } from "../system/problem.ts";
 import { isInside, realPath } from "../system/real-path.ts";
-import { MEBIBYTE, readTextFile, statIfPresent } from "../system/text-file.ts";
+import { MEBIBYTE, readEditedFile, statIfPresent } from "../system/text-file.ts";
 
 export const HOOKS_FILE = join(".cursor", "hooks.json");
 export const RULE_FILE = join(".cursor", "rules", "cursor-auto-gates.mdc");
-const HOOK_ENTRY = { command: "cursor-auto hook", matcher: "Write|Delete|Shell" };
+const HOOK_ENTRY = { command: "cursor-auto hook", matcher: "Write|Delete|Shell|Edit|StrReplace|ApplyPatch" };
+/** What the first release wrote. */
+const OLD_MATCHER = "Write|Delete|Shell";
 
 const RULE = `---
 description: The gates of a cursor-auto plan
@@ -29,45 +32,60 @@ const hooksSchema = z.looseObject({
   hooks: z.record(z.string(), z.array(z.looseObject({ command: z.string().optional() }))).optional(),
 });
 
-export interface HooksFile {
+interface HooksFile {
+  text: string;
   content: JsonObject;
   hooks: NonNullable<z.infer<typeof hooksSchema>["hooks"]>;
-  /** The command that applies our gates, however the user has spelt it. */
-  gateCommand: string | undefined;
+  /** The `preToolUse` entry that applies our gates, however the user has spelt its command. */
+  gate?: { index: number; command: string; missesPatches: boolean };
 }
 
-/** A missing file is an empty one. One that we do not understand is an InputError. */
+/** Reads it as Cursor does, with comments. A missing file is an empty one, and a faulty one an InputError. */
 export function readHooks(root: string): HooksFile {
-  const file = join(root, HOOKS_FILE);
-  const content = readJsonFile(file, MEBIBYTE) ?? {};
-  const [issue] = hooksSchema.safeParse(content).error?.issues ?? [];
-  if (issue) {
-    const line = lineOfKey(file, ...issue.path.slice(0, 2).map(String));
-    const message = '"hooks" must give each event a list of hooks; write it as {"stop": [{"command": "…"}]}';
-    throw new InputError({ source: file, line, message });
+  const source = join(root, HOOKS_FILE);
+  if (realPath(HOOKS_FILE, root) !== join(realPath(root, root), HOOKS_FILE)) {
+    const message = "is reached through a link, so Cursor ignores it";
+    throw new InputError({ source, message, remedy: "replace the link with a copy, by hand" });
   }
-  // The file's own objects, since parsed ones have their keys in another order.
-  const hooks = (content.hooks ?? {}) as HooksFile["hooks"];
-  const gateCommand = hooks.preToolUse
-    ?.map(({ command = "" }) => command)
-    .find((command) => /cursor-auto(\.\w+)?["']?\s+hook\b(?!.*--claude)/.test(command));
-  return { content, hooks, gateCommand };
+  const text = readEditedFile(source, MEBIBYTE) ?? "";
+  const content = parseJsonFile(source, stripComments(text, " ")) ?? {};
+  const { data, error } = hooksSchema.safeParse(content);
+  if (error) {
+    throw new InputError({
+      source,
+      line: lineOfKey(source, ...(error.issues[0]?.path ?? []).slice(0, 2).map(String)),
+      message: '"hooks" must give each event a list of hooks',
+      remedy: 'write it as {"stop": [{"command": "…"}]}',
+    });
+  }
+  const { hooks = {} } = data;
+  const gate = hooks.preToolUse
+    ?.map(({ command = "", matcher }, index) => ({ index, command, missesPatches: matcher === OLD_MATCHER }))
+    .find(({ command }) => /cursor-auto(\.\w+)?["']?\s+hook\b(?!.*--claude)/.test(command));
+  return { text, content, hooks, gate };
 }
 
-/** Adds whichever of the hook and the rule is missing, and returns the files that it wrote. */
+/** Adds what is missing of the hook and the rule, and returns the files that it wrote. */
 export function installGates(root: string): string[] {
-  const { content, hooks, gateCommand } = readHooks(root);
+  const { text, content, gate } = readHooks(root);
+  const changes: [JSONPath, unknown][] = [];
+  if (content.version === undefined) changes.push([["version"], 1]);
+  // The index -1 appends.
+  if (!gate) changes.push([["hooks", "preToolUse", -1], HOOK_ENTRY]);
+  if (gate?.missesPatches) changes.push([["hooks", "preToolUse", gate.index, "matcher"], HOOK_ENTRY.matcher]);
+
   const texts = new Map<string, string>();
-  if (!gateCommand) {
+  if (changes.length > 0) {
     if (isLater(content.version)) {
       const source = join(root, HOOKS_FILE);
-      const message = "is of a later version than 1; update cursor-auto-model, or add the hook by hand";
-      throw new InputError({ source, line: lineOfKey(source, "version"), message });
+      throw new InputError({
+        source,
+        line: lineOfKey(source, "version"),
+        message: "is of a later version than 1",
+        remedy: "update cursor-auto-model, or add the hook by hand",
+      });
     }
-    const preToolUse = [...(hooks.preToolUse ?? []), HOOK_ENTRY];
-    const indent = /^[ \t]+/m.exec(readTextFile(join(root, HOOKS_FILE), MEBIBYTE) ?? "")?.[0] ?? 2;
-    const merged = { version: 1, ...content, hooks: { ...hooks, preToolUse } };
-    texts.set(HOOKS_FILE, `${JSON.stringify(merged, null, indent)}\n`);
+    texts.set(HOOKS_FILE, changes.reduce(withChange, text.trim() ? text : "{}\n"));
   }
   if (!statIfPresent(join(root, RULE_FILE))) texts.set(RULE_FILE, RULE);
 
@@ -76,7 +94,8 @@ export function installGates(root: string): string[] {
   if (stray)
     throw new InputError({
       source: join(root, stray),
-      message: "is linked to outside the project; edit it by hand",
+      message: "is linked to outside the project",
+      remedy: "edit it by hand",
     });
   for (const [name, text] of texts) {
     const file = realPath(name, root);
@@ -84,4 +103,11 @@ export function installGates(root: string): string[] {
     replaceFile(file, text, statIfPresent(file)?.mode ?? 0o666);
   }
   return [...texts.keys()];
+}
+
+/** Keeps the user's comments and indentation. */
+function withChange(text: string, [path, value]: [JSONPath, unknown]): string {
+  const indent = /^[ \t]+/m.exec(text)?.[0] ?? "  ";
+  const formattingOptions = { insertSpaces: !indent.includes("\t"), tabSize: indent.length };
+  return applyEdits(text, modify(text, path, value, { formattingOptions }));
 }

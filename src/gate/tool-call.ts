@@ -10,6 +10,7 @@ export interface ToolCall {
   /** The file of a tool that takes one. */
   file?: string;
   command?: string;
+  patch?: string;
   /** Where a relative path starts. */
   cwd: string;
   roots: string[];
@@ -22,7 +23,7 @@ const text = z.string().nullish();
 const payloadSchema = z.object({
   tool_name: z.string().min(1),
   tool_input: z.preprocess(
-    (value) => (typeof value === "string" ? parseObject(value) : (value ?? {})),
+    (value) => (typeof value === "string" ? (parseObject(value) ?? patchInput(value)) : (value ?? {})),
     z.looseObject({}),
   ),
   cwd: text,
@@ -35,12 +36,17 @@ const inputSchema = z.object({
   file_path: ifText,
   path: ifText,
   command: ifText,
+  patch: ifText,
+  diff: ifText,
+  input: ifText,
   working_directory: ifText,
   cwd: ifText,
 });
 
-export function parseToolCall(json: string, hookCwd: string): ToolCall {
-  const payload = parseObject(json);
+export function parseToolCall(stdin: string, hookCwd: string): ToolCall {
+  // This also drops byte order marks, of which Windows may send several.
+  const json = stdin.trim();
+  const payload = patchInput(json) ? { tool_name: "ApplyPatch", tool_input: json } : parseObject(json);
   const call = payloadSchema.safeParse(payload).data;
   if (!payload || !call) {
     throw new InputError(
@@ -56,10 +62,16 @@ export function parseToolCall(json: string, hookCwd: string): ToolCall {
     input: call.tool_input,
     file: input.file_path || input.path || undefined,
     command: input.command ?? undefined,
+    patch: input.patch ?? input.diff ?? input.input ?? undefined,
     cwd: resolve(start, input.working_directory || input.cwd || ""),
     roots,
     payload,
   };
+}
+
+/** Cursor may send a bare patch in place of the input, or of the whole call: deftai/directive#2738. */
+function patchInput(text: string): JsonObject | undefined {
+  return text.trimStart().startsWith("*** Begin Patch") ? { patch: text } : undefined;
 }
 
 /** On Windows, Cursor spells a root as `/C:/project`. */

@@ -14,7 +14,7 @@ export interface Write {
   aliases: string[];
 }
 
-type Act = Pick<ToolCall, "tool" | "file" | "command" | "cwd">;
+type Act = Pick<ToolCall, "tool" | "file" | "command" | "patch" | "cwd">;
 
 export function writesOf(call: Act, home: string): Write[] {
   return targetsOf(call, home).flatMap(({ path, removed }) => {
@@ -28,14 +28,29 @@ export function writesOf(call: Act, home: string): Write[] {
   });
 }
 
-function targetsOf({ tool, file, command, cwd }: Act, home: string): Target[] {
+function targetsOf({ tool, file, command, patch, cwd }: Act, home: string): Target[] {
   const unreadable = (key: string): InputError =>
     new InputError(`this ${tool} call has no "${key}"; if Cursor has changed, update cursor-auto-model`);
   if (tool === "Shell") {
     if (command === undefined) throw unreadable("command");
     return shellWrites(command, cwd, home);
   }
+  if (tool === "ApplyPatch") {
+    const targets = [...patchTargets(patch ?? ""), ...(file ? [{ path: file }] : [])];
+    if (targets.length === 0) throw unreadable("patch");
+    return targets;
+  }
   if (!["Write", "Edit", "StrReplace", "Delete"].includes(tool)) return [];
   if (file === undefined) throw unreadable("file_path");
   return [{ path: file, removed: tool === "Delete" }];
+}
+
+/** The files named in the headers of a `*** Begin Patch` text, or of a unified diff. */
+function patchTargets(patch: string): Target[] {
+  const own = [...patch.matchAll(/^\*\*\* (Add File|Update File|Delete File|Move to): (.+)/gm)];
+  if (own.length > 0)
+    return own.map(([, action, path = ""]) => ({ path: path.trim(), removed: action === "Delete File" }));
+  return [...patch.matchAll(/^--- (?:a\/)?([^\t\r\n]+).*\r?\n\+\+\+ (?:b\/)?([^\t\r\n]+)/gm)]
+    .flatMap((header) => header.slice(1))
+    .flatMap((path) => (path === "/dev/null" ? [] : { path }));
 }

@@ -43,6 +43,35 @@ export const WRITING_COMMANDS: ReadonlyMap<string, Reader> = new Map<string, Rea
   ],
 ]);
 
+/** Programs that run the rest of their arguments, each with its flags that take a value. */
+const LAUNCHERS: ReadonlyMap<string, string[]> = new Map(
+  Object.entries({
+    command: [],
+    doas: ["-u"],
+    env: ["-u"],
+    exec: ["-a"],
+    ionice: ["-c", "-n"],
+    nice: ["-n"],
+    nohup: [],
+    setsid: [],
+    stdbuf: ["-i", "-o", "-e"],
+    sudo: ["-u", "-g"],
+    time: ["-f", "-o"],
+    timeout: ["-s", "-k", "--signal", "--kill-after"],
+  }),
+);
+
+/** `timeout 5 sudo -u me rm a` comes down to `rm a`. */
+export function withoutLaunchers(words: string[]): string[] {
+  const [program = "", ...args] = words;
+  const valued = LAUNCHERS.get(basename(program));
+  if (!valued) return words;
+  const start = args.findIndex(
+    (arg, at) => !/^(-|\w+=|[\d.\0]+[smhd]?$)/.test(arg) && !valued.includes(args[at - 1] ?? ""),
+  );
+  return start < 0 ? [] : withoutLaunchers(args.slice(start));
+}
+
 /** The arguments that are neither flags nor the values of the `valued` ones. */
 function operands(args: string[], valued: string[] = []): string[] {
   const end = args.includes("--") ? args.indexOf("--") : args.length;

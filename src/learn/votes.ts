@@ -5,8 +5,8 @@ import { PROMPT_HEAD_CHARS, type PromptTrace } from "../classify/signature.ts";
 import { EFFORTS, type Effort, type Labels, shiftEffort, toLabels } from "../models/labels.ts";
 import { type Bucket, findBucket } from "../models/ladder.ts";
 import type { JsonObject } from "../system/json.ts";
-import { type Line, LineSplitter } from "../system/lines.ts";
-import { recordIn } from "../system/log-record.ts";
+import { readFileLines } from "../system/lines.ts";
+import { recordIn } from "../system/log-file.ts";
 import { errorCode, InputError, type Problem } from "../system/problem.ts";
 import { redactedHead } from "../system/redact.ts";
 import { VERDICTS } from "./judge-log.ts";
@@ -53,24 +53,19 @@ export async function readVotes(
   let damaged: Problem | undefined;
   for (const file of files) {
     let number = 0;
-    const takeAll = (lines: Line[]): void => {
-      for (const line of lines) {
+    try {
+      for await (const line of readFileLines(createReadStream(file), MAX_LINE_CHARS)) {
         number++;
         if (!line.text.trim()) continue;
         const record = recordIn(line);
         if (typeof record === "string") damaged ??= { source: file, line: number, message: record };
         take(typeof record === "string" ? undefined : voteIn(record, buckets));
       }
-    };
-    const splitter = new LineSplitter(MAX_LINE_CHARS);
-    try {
-      for await (const chunk of createReadStream(file)) takeAll(splitter.push(chunk));
     } catch (error) {
       const code = errorCode(error);
       if (!code) throw error;
       throw new InputError({ source: file, message: `cannot be read (${code}); name a log that can` });
     }
-    takeAll(splitter.end());
   }
   return damaged;
 }

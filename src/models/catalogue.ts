@@ -16,26 +16,38 @@ const COLUMN_TITLES = /^(id|model|models|model[ _-]?id|name|slug)$/i;
 
 /** Reads `id<TAB>name` lines, or `cursor-agent --list-models` in any form that it has had. */
 export function parseCatalogue(text: string, source: string): { catalogue: Catalogue; problems: Problem[] } {
-  const catalogue: Catalogue = {};
-  const problems: Problem[] = [];
-  for (const [index, raw] of text.split(/\r\n|\r|\n/).entries()) {
-    const line = plainText(raw)
+  const rows = text.split(/\r\n|\r|\n/).flatMap((raw, index) => {
+    const row = plainText(raw)
       .replace(/[\u200b-\u200d\u2060\ufeff]/g, "")
       .replace(/[^\S\t]+/g, " ")
       .replace(/ ?\((current|default)(, ?(current|default))?\)/gi, "")
       .trim();
-    if (!line || CHATTER.test(line)) continue;
-    const [id = "", name = ""] = splitRow(line).map((cell) => cell.trim().replace(/^"(.*)"$/, "$1"));
-    if (COLUMN_TITLES.test(id)) continue;
-    if (MODEL_ID.test(id)) catalogue[id] = name;
-    else
-      problems.push({ source, line: index + 1, message: "is not a model; write its id, a tab and its name" });
+    if (!row || CHATTER.test(row)) return [];
+    const [cell = "", name = ""] = splitRow(row).map((part) => part.trim().replace(/^"(.*)"$/, "$1"));
+    return COLUMN_TITLES.test(cell) ? [] : { id: idIn(cell), name, line: index + 1 };
+  });
+  const catalogue: Catalogue = {};
+  const problems: Problem[] = [];
+  const firstModel = rows.find(({ id }) => id)?.line ?? 0;
+  for (const { id, name, line } of rows) {
+    const isTitle = !name && line < firstModel;
+    if (id) catalogue[id] = name;
+    else if (!isTitle)
+      problems.push({ source, line, message: "is not a model; write its id, a tab and its name" });
   }
   return { catalogue, problems };
 }
 
+/** A spreadsheet may put an id in capitals, but mixed case is meant. A word such as "Total" is no id. */
+function idIn(cell: string): string | undefined {
+  if (!MODEL_ID.test(cell)) return undefined;
+  const id = cell.toLowerCase();
+  if (id === cell || /[a-z].*[A-Z]/.test(cell)) return cell;
+  return id === CURSOR_AUTO || /[\d-]/.test(id) ? id : undefined;
+}
+
 export function isListed(catalogue: Catalogue, id: string): boolean {
-  if (Object.hasOwn(catalogue, id)) return true;
+  if (Object.hasOwn(catalogue, id) || Object.hasOwn(catalogue, id.toLowerCase())) return true;
   const ids = Object.keys(catalogue);
   // Cursor never lists the bracketed form, only the ids of its family.
   const family = id.endsWith("]") ? id.slice(0, id.indexOf("[")) : undefined;

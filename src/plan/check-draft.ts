@@ -1,5 +1,5 @@
 import type { Role } from "../config/roles.ts";
-import { type Bucket, findBucket, unknownBucket } from "../models/ladder.ts";
+import { type Bucket, findBucket } from "../models/ladder.ts";
 import { matchName, suggest } from "../system/suggest.ts";
 import { oneLine } from "../system/terminal-text.ts";
 import { findCycle } from "./graph.ts";
@@ -17,9 +17,13 @@ export interface Fault {
   index: number;
   key: keyof DraftTask;
   message: string;
+  /** What the author of a plan file can do about it. */
+  remedy: string;
   /** What was done about it, where a model's plan can be saved. */
   repair?: string;
 }
+
+type Report = (key: keyof DraftTask, message: string, remedy: string, repair: string) => void;
 
 const MAX_ID_CHARS = 100;
 
@@ -33,22 +37,29 @@ export function checkTasks(
   const taken = new Set<string>();
   const tasks = drafts.map((draft, index) => {
     const task = { ...draft };
-    const fault = (key: keyof DraftTask, message: string, repair: string): void => {
-      faults.push({ index, key, message: `task ${oneLine(draft.id, MAX_ID_CHARS)}: ${message}`, repair });
+    const fault: Report = (key, message, remedy, repair) => {
+      faults.push({
+        index,
+        key,
+        message: `task ${oneLine(draft.id, MAX_ID_CHARS)}: ${message}`,
+        remedy,
+        repair,
+      });
     };
 
     if (taken.has(task.id) || task.id !== oneLine(task.id, MAX_ID_CHARS)) {
       const wrong = taken.has(task.id) ? "another task has this id" : "the id is not one short line";
       for (let number = index + 1; ids.has(task.id); number++) task.id = `t${number}`;
       ids.add(task.id);
-      fault("id", `${wrong}; rename it`, `it is now ${task.id}`);
+      fault("id", wrong, "rename it", `it is now ${task.id}`);
     }
     taken.add(task.id);
 
     for (const id of task.depends_on.filter((other) => !ids.has(other))) {
       fault(
         "depends_on",
-        `it depends on "${id}", which is no task; ${suggest(id, [...ids].slice(0, 30))}`,
+        `it depends on "${id}", which is no task`,
+        suggest(id, [...ids].slice(0, 30)),
         "that is dropped",
       );
     }
@@ -61,8 +72,8 @@ export function checkTasks(
   const cycle = findCycle(tasks);
   if (cycle) {
     const index = tasks.findIndex(({ id }) => id === cycle[0]);
-    const message = `task ${cycle[0]}: its dependencies form a cycle (${cycle.join(" → ")}); remove one`;
-    faults.push({ index, key: "depends_on", message });
+    const message = `task ${cycle[0]}: its dependencies form a cycle (${cycle.join(" → ")})`;
+    faults.push({ index, key: "depends_on", message, remedy: "remove one" });
   }
   return { tasks, faults };
 }
@@ -78,17 +89,25 @@ export function findRole(roles: Role[], name: string | null | undefined): Role |
 function checkNames(
   task: DraftTask,
   { buckets, roles, rolesOff }: Vocabulary,
-  fault: (key: keyof DraftTask, message: string, repair: string) => void,
+  fault: Report,
 ): Pick<DraftTask, "bucket" | "role"> {
   const role = findRole(roles, task.role);
   if (!rolesOff && task.role && !role) {
     const names = roles.map(({ name }) => name);
-    fault("role", `there is no role "${task.role}"; ${suggest(task.role, names)}`, "it has none");
+    fault("role", `there is no role "${task.role}"`, suggest(task.role, names), "it has none");
   }
   const bucket = task.bucket === undefined ? undefined : findBucket(buckets, task.bucket);
   if (task.bucket === undefined || bucket) return { bucket: bucket?.name, role: role?.name };
   // Planners mix the two lists up, and the original tool allowed it.
   const meant = findRole(roles, task.bucket);
-  if (!meant) fault("bucket", unknownBucket(buckets, task.bucket), "it is routed by its text");
+  if (!meant) {
+    const names = buckets.map(({ name }) => name);
+    fault(
+      "bucket",
+      `there is no bucket "${task.bucket}"`,
+      suggest(task.bucket, names),
+      "it is routed by its text",
+    );
+  }
   return { bucket: meant?.preferredBucket, role: (role ?? meant)?.name };
 }

@@ -45,12 +45,11 @@ export function readModelDraft(answer: unknown, vocabulary: Vocabulary): Draft |
   if (parsed.tasks.length > MAX_MODEL_TASKS) return `the plan has over ${MAX_MODEL_TASKS} tasks`;
   const numbered = parsed.tasks.map((task, index) => ({ ...task, id: task.id || `t${index + 1}` }));
   const { tasks, faults } = checkTasks(numbered, vocabulary);
-  const cause = (message: string): string => message.slice(0, message.lastIndexOf("; "));
   const fatal = faults.find(({ repair }) => !repair);
-  if (fatal) return cause(fatal.message);
+  if (fatal) return fatal.message;
   return {
     summary: parsed.summary,
     tasks,
-    warnings: faults.map(({ message, repair }) => `${cause(message)}; ${repair}`),
+    warnings: faults.map(({ message, repair }) => `${message}; ${repair}`),
   };
 }

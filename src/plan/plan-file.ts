@@ -11,15 +11,15 @@ import {
 } from "../config/fields.ts";
 import { modelId } from "../config/models-file.ts";
 import { EFFORTS, LATENCIES } from "../models/labels.ts";
-import { describeProblem, InputError, type Problem } from "../system/problem.ts";
-import { readTextFile } from "../system/text-file.ts";
+import { describeProblem, InputError, type Problem, withRemedy } from "../system/problem.ts";
+import { readEditedFile } from "../system/text-file.ts";
 import { checkTasks, type Vocabulary } from "./check-draft.ts";
 import { MAX_WILDCARDS, splitPathLists, withinWildcardLimit } from "./paths.ts";
 import { type Draft, type DraftTask, MAX_PLAN_BYTES, MAX_TASKS } from "./plan.ts";
 
 const TOO_MANY = `are over the limit of ${MAX_TASKS}; split the plan`;
 const TOO_WILD = `has a glob with over ${MAX_WILDCARDS} wildcards; simplify or split it`;
-const NOTE_KEYS = /unknown key "(title|name|notes?|comments?|[_#].*|x-.*)"/;
+const NOTE_KEYS = /^(title|name|notes?|comments?|[_#].*|x-.*)$/;
 
 const texts = optional(listOf(requiredText));
 const paths = optional(listOf(requiredText).overwrite(splitPathLists).refine(withinWildcardLimit, TOO_WILD));
@@ -56,7 +56,7 @@ export function planSchema<T>(
 }
 
 export function readPlanSource(file: string): SourceFile {
-  const text = readTextFile(file, MAX_PLAN_BYTES, true);
+  const text = readEditedFile(file, MAX_PLAN_BYTES, true);
   if (text === undefined)
     throw new InputError({ source: file, message: "there is no such plan; check the path" });
   return { file, text };
@@ -80,7 +80,7 @@ export function parsePlanFile(source: SourceFile, vocabulary: Vocabulary): Draft
     return [{ ...task, id, depends_on, reads, writes, pin: task.pin ?? Boolean(task.model && !task.bucket) }];
   });
   // A note does no harm, but `needs` for `depends_on` would run tasks out of order.
-  const notes = document.problems.filter(({ message }) => NOTE_KEYS.test(message));
+  const notes = document.problems.filter(({ unknownKey = "" }) => NOTE_KEYS.test(unknownKey));
   if (notes.length < document.problems.length) throw new InputError(document.problems);
 
   const { tasks, faults } = checkTasks(drafts, vocabulary);
@@ -88,7 +88,7 @@ export function parsePlanFile(source: SourceFile, vocabulary: Vocabulary): Draft
     throw new InputError(
       faults
         .slice(0, 20)
-        .map(({ index, key, message }) => document.problemAt(["tasks", index, key], message)),
+        .map((fault) => document.problemAt(["tasks", fault.index, fault.key], withRemedy(fault))),
     );
   }
   const { summary = "", request, forbidden_files } = file;

@@ -5,7 +5,7 @@ import { findCycle } from "../plan/graph.ts";
 import { MAX_PLAN_BYTES } from "../plan/plan.ts";
 import type { Status } from "../run/state.ts";
 import { parseObject } from "../system/json.ts";
-import { readLines } from "../system/lines.ts";
+import { readFileLines } from "../system/lines.ts";
 import { InputError } from "../system/problem.ts";
 import { MEBIBYTE, readTextFile, statIfPresent } from "../system/text-file.ts";
 import {
@@ -52,7 +52,7 @@ export async function openRecording(folder: string): Promise<Recording> {
 export async function* readTimeline(file: string): AsyncGenerator<{ entry: Entry; line: number }> {
   let line = 0;
   let torn: InputError | undefined;
-  for await (const { text, tail } of readLines(createReadStream(file), MAX_LINE_CHARS)) {
+  for await (const { text, tail } of readFileLines(createReadStream(file), MAX_LINE_CHARS)) {
     line++;
     if (!text.trim()) continue;
     if (torn) throw torn;

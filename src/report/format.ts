@@ -4,7 +4,8 @@ export type Colours = Colors;
 
 export function money(usd: number | null): string {
   if (usd === null) return "?";
-  return `$${usd.toFixed(usd > 0 && usd < 0.01 ? 4 : 2)}`;
+  const minimumFractionDigits = usd > 0 && usd < 0.01 ? 4 : 2;
+  return usd.toLocaleString("en", { style: "currency", currency: "USD", minimumFractionDigits });
 }
 
 export function duration(ms: number): string {
@@ -16,6 +17,5 @@ export function duration(ms: number): string {
 }
 
 export function amount(number: number): string {
-  if (number < 1000) return String(number);
-  return number < 1e6 ? `${Math.round(number / 1000)}k` : `${(number / 1e6).toFixed(1)}M`;
+  return number.toLocaleString("en", { notation: "compact" }).replace("K", "k");
 }

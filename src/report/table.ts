@@ -1,3 +1,5 @@
+import stringWidth from "string-width";
+
 export type Cell = string | number;
 
 /** Aligned lines. A column of figures is set flush right. */
@@ -6,15 +8,17 @@ export function table(rows: Cell[][]): string[] {
   const columns = (texts[0] ?? []).map((_, index) => {
     const cells = texts.map((row) => row[index] ?? "");
     return {
-      width: cells.reduce((widest, cell) => Math.max(widest, cell.length), 0),
+      width: cells.reduce((widest, cell) => Math.max(widest, stringWidth(cell)), 0),
       figures: index > 0 && cells.slice(1).every((cell) => /^(~?\$?\d[\d.,hms]*[%kM]?|-|\?|)$/.test(cell)),
     };
   });
   return texts.map((row) =>
     columns
-      .map(({ width, figures }, index) =>
-        figures ? (row[index] ?? "").padStart(width) : (row[index] ?? "").padEnd(width),
-      )
+      .map(({ width, figures }, index) => {
+        const cell = row[index] ?? "";
+        const padding = " ".repeat(width - stringWidth(cell));
+        return figures ? padding + cell : cell + padding;
+      })
       .join("  ")
       .trimEnd(),
   );

@@ -1,9 +1,8 @@
 import { createReadStream } from "node:fs";
 import type { z } from "zod";
 import type { JsonObject } from "../system/json.ts";
-import { readLines } from "../system/lines.ts";
-import { logArchives } from "../system/log-file.ts";
-import { recordIn } from "../system/log-record.ts";
+import { readFileLines } from "../system/lines.ts";
+import { logArchives, recordIn } from "../system/log-file.ts";
 import { describeProblem, errorCode, type Warn } from "../system/problem.ts";
 import { statIfPresent } from "../system/text-file.ts";
 
@@ -29,7 +28,7 @@ export async function scanLog<Line extends { t: number }>(
     if (!stats || stats.isCharacterDevice()) continue;
     try {
       let number = 0;
-      for await (const raw of readLines(createReadStream(part), MAX_LINE_CHARS)) {
+      for await (const raw of readFileLines(createReadStream(part), MAX_LINE_CHARS)) {
         number++;
         if (!raw.text.trim()) continue;
         const record = recordIn(raw);

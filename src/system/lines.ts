@@ -1,4 +1,4 @@
-import { detectEncoding } from "./text-file.ts";
+import { encodingOf } from "./text-file.ts";
 
 export interface Line {
   text: string;
@@ -8,19 +8,19 @@ export interface Line {
 
 const TAIL_CHARS = 2000;
 
-/** Splits a stream of UTF-8 or UTF-16 into lines. Unlike readline, it never holds more than one bounded line. */
+/** Splits a stream into lines. Unlike readline, it never holds more than one bounded line. */
 export class LineSplitter {
   readonly #maxChars: number;
-  #decoder: InstanceType<typeof TextDecoder> | undefined;
+  readonly #decoder: InstanceType<typeof TextDecoder>;
   #pending = "";
   #tail: string | undefined;
 
-  constructor(maxChars: number) {
+  constructor(maxChars: number, encoding = "utf-8") {
+    this.#decoder = new TextDecoder(encoding);
     this.#maxChars = maxChars;
   }
 
   push(chunk: Buffer): Line[] {
-    this.#decoder ??= new TextDecoder(detectEncoding(chunk));
     const pieces = this.#decoder.decode(chunk, { stream: true }).split("\n");
     const rest = pieces.pop() ?? "";
     const lines = pieces.map((piece) => this.#finish(piece));
@@ -30,7 +30,7 @@ export class LineSplitter {
 
   /** The last line, if it had no newline. */
   end(): Line[] {
-    const line = this.#finish(this.#decoder?.decode() ?? "");
+    const line = this.#finish(this.#decoder.decode());
     return line.text ? [line] : [];
   }
 
@@ -55,8 +55,19 @@ export class LineSplitter {
   }
 }
 
+/** The lines of a program's output, which is UTF-8. */
 export async function* readLines(stream: AsyncIterable<Buffer>, maxChars: number): AsyncGenerator<Line> {
   const splitter = new LineSplitter(maxChars);
   for await (const chunk of stream) yield* splitter.push(chunk);
   yield* splitter.end();
+}
+
+/** The lines of a file, in the encoding that its byte order mark names. */
+export async function* readFileLines(file: AsyncIterable<Buffer>, maxChars: number): AsyncGenerator<Line> {
+  let splitter: LineSplitter | undefined;
+  for await (const chunk of file) {
+    splitter ??= new LineSplitter(maxChars, encodingOf(chunk));
+    yield* splitter.push(chunk);
+  }
+  yield* splitter?.end() ?? [];
 }

@@ -1,10 +1,20 @@
-import { chmodSync, readdirSync, renameSync, rmSync } from "node:fs";
+import {
+  chmodSync,
+  closeSync,
+  fstatSync,
+  openSync,
+  readdirSync,
+  readSync,
+  renameSync,
+  rmSync,
+} from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { asNextLine } from "./file-ends.ts";
-import type { JsonObject } from "./json.ts";
+import { FROM_LATER_RELEASE, isLater } from "./format-version.ts";
+import { type JsonObject, parseObject } from "./json.ts";
+import type { Line } from "./lines.ts";
 import { appendPrivately, bestEffort } from "./private-file.ts";
 import { errorCode, errorMessage, type Warn } from "./problem.ts";
-import { MEBIBYTE, statIfPresent } from "./text-file.ts";
+import { encodingOf, MEBIBYTE, statIfPresent } from "./text-file.ts";
 import { timestamp } from "./time.ts";
 
 const LOG_VERSION = 1;
@@ -48,4 +58,43 @@ function rotate(file: string): void {
   const full = logArchives(file).filter((part) => (statIfPresent(part)?.size ?? 0) > ROTATE_BYTES);
   const oldestKept = full.at(-ARCHIVES_KEPT) ?? "";
   for (const part of logArchives(file)) if (part < oldestKept) rmSync(part, { force: true });
+}
+
+/** The record on a line of a log, or what is wrong with the line. */
+export function recordIn({ text, tail }: Line): JsonObject | string {
+  if (tail !== undefined) return "is too long to be a record; delete it";
+  // This also drops the byte order mark that joining two files leaves in the middle.
+  const record = parseObject(text.trim());
+  if (!record) return "is not one JSON object; fix or delete it";
+  return isLater(record.v) ? FROM_LATER_RELEASE : record;
+}
+
+/** The text of the last `maxBytes`, an even number, of a file. Only its start tells the encoding. */
+export function readTail(file: string, maxBytes: number): { text: string; encoding: string } {
+  const descriptor = openSync(file, "r");
+  const read = (position: number, length: number): Buffer => {
+    const bytes = Buffer.alloc(length);
+    return bytes.subarray(0, readSync(descriptor, bytes, 0, length, position));
+  };
+  try {
+    const encoding = encodingOf(read(0, 2));
+    const { size } = fstatSync(descriptor);
+    const length = Math.min(size, maxBytes);
+    return { text: new TextDecoder(encoding).decode(read(size - length, length)), encoding };
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** What to append for a line to stand by itself, though an editor changed the encoding or dropped the last newline. */
+function asNextLine(file: string, line: string): Buffer {
+  let tail = { text: "", encoding: "utf-8" };
+  // It may have just been rotated away.
+  bestEffort(() => {
+    tail = readTail(file, 2);
+  });
+  const { text, encoding } = tail;
+  const whole = text === "" || text.endsWith("\n") ? line : `\n${line}`;
+  const bytes = Buffer.from(whole, encoding === "utf-8" ? "utf8" : "utf16le");
+  return encoding === "utf-16be" ? bytes.swap16() : bytes;
 }

@@ -4,12 +4,18 @@ export interface Problem {
   source: string;
   line?: number;
   message: string;
+  /** What to do about it, where the message does not say. */
+  remedy?: string;
 }
 
 export type Warn = (message: string) => void;
 
-export function describeProblem({ source, line, message }: Problem): string {
-  return `${source}${line === undefined ? "" : `:${line}`}: ${message}`;
+export function describeProblem(problem: Problem): string {
+  return `${problem.source}${problem.line === undefined ? "" : `:${problem.line}`}: ${withRemedy(problem)}`;
+}
+
+export function withRemedy({ message, remedy }: Pick<Problem, "message" | "remedy">): string {
+  return remedy ? `${message}; ${remedy}` : message;
 }
 
 /** Bad usage or input. Commands print its message alone and exit with 2. */

@@ -41,7 +41,8 @@ export function programAt(path: string, platform: string = process.platform): Pr
   if (!script) {
     throw new InputError({
       source: path,
-      message: "cannot tell what this launcher starts; set CURSOR_AGENT_BIN to the .exe or .js file",
+      message: "cannot tell what this launcher starts",
+      remedy: "set CURSOR_AGENT_BIN to the .exe or .js file",
     });
   }
   const ownNode = join(dirname(script), "node.exe");

@@ -1,5 +1,5 @@
 import { createReadStream } from "node:fs";
-import { readLines } from "../system/lines.ts";
+import { readFileLines } from "../system/lines.ts";
 import { MEBIBYTE } from "../system/text-file.ts";
 import { type LoggedCall, parseEntry } from "./log-entry.ts";
 import type { ModelIds } from "./model-ids.ts";
@@ -49,7 +49,7 @@ export async function summariseTraffic(files: string[], models: ModelIds): Promi
   const groups = new Map<string, CallGroup>();
   const open = new Set<string>();
   for (const file of files) {
-    for await (const { text, tail } of readLines(createReadStream(file), MAX_LINE_CHARS)) {
+    for await (const { text, tail } of readFileLines(createReadStream(file), MAX_LINE_CHARS)) {
       if (!text.trim()) continue;
       const entry = tail === undefined ? parseEntry(text, models) : undefined;
       if (!entry) {

@@ -1,11 +1,14 @@
-import { symlinkSync, utimesSync } from "node:fs";
+import { renameSync, symlinkSync, utimesSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { expect, test } from "vitest";
+import { checkHooks } from "../../src/doctor/hooks.ts";
+import { installGates } from "../../src/gate/install.ts";
 import { mockOllama } from "../support/mock-ollama.ts";
 import { POSIX, sandbox } from "../support/sandbox.ts";
 
 const HOOKS = ".cursor/hooks.json";
 const RULE = ".cursor/rules/cursor-auto-gates.mdc";
+const MATCHER = "Write|Delete|Shell|Edit|StrReplace|ApplyPatch";
 
 async function doctor(box, env = {}, flags = []) {
   const { stdout, exitCode } = await box.auto(["doctor", "--json", ...flags], { env });
@@ -72,7 +75,7 @@ test("--fix keeps what is there, and does nothing the second time", async () => 
   const hooks = { stop: [{ command: "a" }], preToolUse: [{ type: "prompt", prompt: "b" }] };
   box.write(HOOKS, { version: 1, mine: true, hooks });
   expect((await doctor(box, {}, ["--fix"])).fixed).toHaveLength(2);
-  const preToolUse = [...hooks.preToolUse, { command: "cursor-auto hook", matcher: "Write|Delete|Shell" }];
+  const preToolUse = [...hooks.preToolUse, { command: "cursor-auto hook", matcher: MATCHER }];
   expect(JSON.parse(box.read(HOOKS))).toEqual({ version: 1, mine: true, hooks: { ...hooks, preToolUse } });
   expect(box.read(RULE)).toContain("forbidden_files");
   box.write(HOOKS, box.read(HOOKS).replace("auto hook", "auto hook --strict"));
@@ -80,9 +83,9 @@ test("--fix keeps what is there, and does nothing the second time", async () => 
 });
 
 test.each([
-  ["{ // mine", "remove the comment"],
+  ["{ // mine", "close its brackets"],
   ['{"hooks":{"preToolUse":"x"}}', "write it as"],
-  ["[]", "mend"],
+  ["[]", "fix or delete"],
 ])("--fix leaves %s alone", async (text, remedy) => {
   const box = await sandbox();
   box.write(HOOKS, text);
@@ -101,4 +104,29 @@ test("a misspelt event, which voids every hook, is pointed out", async () => {
   const box = await sandbox();
   box.write(HOOKS, { version: 1, hooks: { preTooluse: [] } });
   expect((await doctor(box)).hooks).toMatchObject(finding("note", '"preToolUse"'));
+});
+
+test.for([
+  ["no version", "", MATCHER, /no "version"/],
+  ["the first release's matcher", '"version": 1,', "Write|Delete|Shell", /ApplyPatch/],
+])("hooks.json with %s is noted, and fixed with its comments kept", async ([, version, matcher, detail]) => {
+  const box = await sandbox();
+  const entry = JSON.stringify({ command: "npx cursor-auto hook", matcher });
+  box.write(RULE, "rule");
+  box.write(HOOKS, `{ // mine\n${version}\n/* too */ "hooks": {"preToolUse": [${entry}]}}`);
+  expect(checkHooks(box.cwd, {})).toMatchObject({
+    ...finding("note", "--fix"),
+    detail: expect.stringMatching(detail),
+  });
+  expect(installGates(box.cwd)).toHaveLength(1);
+  expect(checkHooks(box.cwd, {}).status).toBe("ok");
+  expect(box.read(HOOKS)).toMatch(/\/\/ mine.*\/\* too \*\//s);
+});
+
+test.runIf(POSIX).for([".cursor", HOOKS])("Cursor ignores hooks when %s is a link", async (link) => {
+  const box = await sandbox();
+  installGates(box.cwd);
+  renameSync(join(box.cwd, link), join(box.cwd, "moved"));
+  symlinkSync(join(box.cwd, "moved"), join(box.cwd, link));
+  expect(checkHooks(box.cwd, {})).toMatchObject(finding("note", "replace the link"));
 });

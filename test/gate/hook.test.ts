@@ -1,6 +1,7 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { answerHook } from "../../src/cli/commands/hook.ts";
 import { shellWrites } from "../../src/gate/shell-writes.ts";
 import { runPlan, task } from "../support/plans.ts";
 import { POSIX, sandbox } from "../support/sandbox.ts";
@@ -17,18 +18,23 @@ const ALLOWED = { permission: "allow" };
 const write = (file_path) => ({ tool_name: "Write", tool_input: { file_path } });
 const shell = (command) => ({ tool_name: "Shell", tool_input: { command } });
 
-async function ask(box, call, env, flags = ["--strict"], cwd = box.cwd) {
-  const input =
-    typeof call === "string" ? call : `\uFEFF${JSON.stringify({ workspace_roots: [cwd], ...call })}`;
-  const { stdout, exitCode } = await box.auto(["hook", ...flags], { input, env, cwd });
-  expect(exitCode).toBe(0);
-  return JSON.parse(stdout);
+const STRICT = { strict: true };
+
+function ask(box, call, env, options = STRICT, cwd = box.cwd) {
+  const input = typeof call === "string" ? call : JSON.stringify({ workspace_roots: [cwd], ...call });
+  return answerHook(options, { cwd, env: { ...box.env, ...env }, flags: {} }, Promise.resolve(input));
 }
 
 const denied = (words) => ({
   permission: "deny",
   user_message: expect.stringContaining(words),
   agent_message: expect.stringContaining(words),
+});
+
+const warned = (words) => ({
+  ...denied(words),
+  permission: "allow",
+  additional_context: expect.stringContaining(words),
 });
 
 async function inRun(options = {}) {
@@ -43,9 +49,35 @@ async function inRun(options = {}) {
   return box;
 }
 
+test("the command reads a call behind byte order marks, answers in JSON and exits with 0", async () => {
+  const box = await inRun();
+  const answer = async (call, flags) => {
+    const input = `\uFEFF\uFEFF${JSON.stringify(call)}`;
+    const { stdout, exitCode } = await box.auto(["hook", ...flags], { input });
+    expect(exitCode).toBe(0);
+    return JSON.parse(stdout);
+  };
+  expect(await answer(write("src/a.ts"), ["--strict"])).toEqual(ALLOWED);
+  expect(await answer(shell("timeout 5 rm {.env,src/x}"), ["--strict"])).toEqual(denied(".env is in"));
+  expect(await answer(write("src/a.ts"), ["--claude", "exit 1"])).toEqual(warned("hook failed"));
+});
+
+test("a patch is checked file by file, in each form that it comes in", async () => {
+  const box = await inRun();
+  const patch = (header) => `*** Begin Patch\r\n*** Update File: src/a.ts\r\n${header}\r\n*** End Patch`;
+  const call = (tool_input) => ({ tool_name: "ApplyPatch", tool_input });
+  for (const send of [(text) => text, call, (text) => call({ patch: text })]) {
+    expect(await ask(box, send(patch("+*** Add File: .env")))).toEqual(ALLOWED);
+    for (const action of ["Add File", "Update File", "Delete File", "Move to"])
+      expect(await ask(box, send(patch(`*** ${action}: .env`)))).toEqual(denied(".env is in"));
+  }
+  expect(await ask(box, call({ diff: "--- a/.env\n+++ /dev/null\n" }))).toEqual(denied(".env is in"));
+  expect(await ask(box, call({}))).toEqual(denied("could not be checked"));
+});
+
 test("a forbidden write gets a warning, and a denial only with --strict", async () => {
   const box = await inRun();
-  expect(await ask(box, write("src/.env"), {}, [])).toEqual({ ...denied("src/.env"), permission: "allow" });
+  expect(await ask(box, write("src/.env"), {}, {})).toEqual(warned("src/.env"));
   expect(await ask(box, write(join(box.cwd, "src/../secrets/key")))).toEqual(denied("secrets/key is in"));
   expect(await ask(box, { ...write("src/x.lock"), tool_name: "Delete" })).toEqual(denied("forbidden_files"));
   expect(await ask(box, { ...write(".env"), tool_name: "Read" })).toEqual(ALLOWED);
@@ -69,6 +101,8 @@ test.runIf(POSIX)("links, globs and folders do not hide a forbidden file", async
   expect(await ask(box, write("src/dangling"))).toEqual(denied("secrets/unborn"));
   expect(await ask(box, write("src/door/../new"))).toEqual(denied("secrets/new"));
   expect(await ask(box, shell("rm -r src/c*"))).toEqual(denied("src/config/.env"));
+  expect(await ask(box, shell("rm s[r]c/*/.e*"))).toEqual(denied("src/config/.env"));
+  expect(await ask(box, shell("rm src/config/*"))).toEqual(ALLOWED);
   expect(await ask(box, shell("rm src/door"))).toEqual(ALLOWED);
 });
 
@@ -126,7 +160,7 @@ test("no plan allows quietly, and bad input blocks only with --strict", async ()
   expect(await ask(box, "not json")).toEqual(ALLOWED);
   for (const call of ["not json", write(7), write("x")]) {
     const env = { CURSOR_AUTO_RUN: "gone" };
-    expect(await ask(box, call, env, [])).toEqual({ ...denied("could not be checked"), permission: "allow" });
+    expect(await ask(box, call, env, {})).toEqual(warned("could not be checked"));
     expect(await ask(box, call, env)).toEqual(denied("could not be checked"));
   }
 });
@@ -140,6 +174,13 @@ test.runIf(POSIX).each([
   ["sed -i s/a/b/ c; sed -n p d; sed -i '' -e x e; perl -pi -e y f", ["c", "e", "f"]],
   [`bash -lc "dd if=a of=b"; truncate -s 0 c; chmod +x d`, ["b", "c", "d"]],
   ['echo > "$OUT"; [[ a > b ]]; echo $((1 > 2)); cd $DIR; rm a', []],
+  [`rm {.env,x} a{,.bak} {"b",$C} '{d,e}' f{1..2}`, [".env", "x", "a", "a.bak", "b", "{d,e}", "f1", "f2"]],
+  ["timeout -s KILL 5s sudo -u me env A=1 nice -n 5 rm a; timeout 5 docker rm b", ["a"]],
+  ["echo $(cd sub; rm a) `rm b`; { cd sub; } > c; eval 'rm d'", ["sub/a", "b", "c", "sub/d"]],
+  [
+    "if true; then rm a; fi; for i in 1; do rm b $i; done; case x in x) rm c;; esac; rm 'd",
+    ["a", "b", "c", "d"],
+  ],
 ])("the writes of %j", (script, files) => {
   const seen = shellWrites(script, "/none", "/home").map(({ path }) =>
     path.replace("/none/", "").replace("//", "/"),
@@ -159,18 +200,24 @@ describe.runIf(POSIX)("--claude", () => {
     [decide("ask"), denied("why")],
     ["echo why >&2; exit 2", denied("why")],
     [decide("allow"), ALLOWED],
+    [
+      say({ hookSpecificOutput: { additionalContext: "note" } }),
+      { ...ALLOWED, agent_message: "note", additional_context: "note" },
+    ],
     ["echo chatter", ALLOWED],
-    ["echo broken >&2; exit 1", { ...denied("broken"), permission: "allow" }],
+    ["echo broken >&2; exit 1", warned("broken")],
   ])("%s", async (command, answer) => {
-    expect(await ask(await sandbox(), shell("ls"), {}, ["--claude", command])).toEqual(answer);
+    expect(await ask(await sandbox(), shell("ls"), {}, { claude: command })).toEqual(answer);
   });
 
   test("the hook gets input of Claude's shape", async () => {
     const box = await sandbox();
-    await ask(box, { ...shell("ls"), conversation_id: "c1" }, {}, [
-      "--claude",
-      'cat > "$CLAUDE_PROJECT_DIR/seen"',
-    ]);
+    await ask(
+      box,
+      { ...shell("ls"), conversation_id: "c1" },
+      {},
+      { claude: 'cat > "$CLAUDE_PROJECT_DIR/seen"' },
+    );
     expect(JSON.parse(box.read("seen"))).toMatchObject({
       hook_event_name: "PreToolUse",
       session_id: "c1",

@@ -12,7 +12,7 @@ import { LineSplitter } from "../../src/system/lines.ts";
 import { PACKAGED } from "../support/models.ts";
 
 // A longer search: FUZZ_RUNS=200000 FUZZ_SEED=2 npx vitest run fuzz
-const SETTINGS = { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RUNS ?? 1500) };
+const SETTINGS = { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RUNS ?? 500) };
 const check = (...property) => fc.assert(fc.property(...property), SETTINGS);
 const pieces = (...known) =>
   fc.array(

@@ -6,6 +6,8 @@ import { HAS_SHARED_DATA } from "../support/sandbox.ts";
 
 test.for([
   "auto\tAuto\nm-1\tModel One\n",
+  "Values\n\nauto\tAuto\nm-1\tModel One\n",
+  "Our models, 2026\t\nID\tNAME\nAUTO\tAuto\nM-1\tModel One\n",
   "id\tname\r\n\r\n auto \t Auto\r\nm-1\tModel One",
   "Available models\n\nauto - Auto (current, default)\nm-1 - Model  One\u200b\n\nTip: use --model <id> - now",
   "\x1b[2K\x1b[GLoading models…\n\x1b[2K\x1b[1A\x1b[2K\x1b[GAvailable models\nauto - Auto  (default)\nm-1 - Model One  (current)",

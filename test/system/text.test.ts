@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
+import { readLines } from "../../src/system/lines.ts";
 import { redact, redactedHead } from "../../src/system/redact.ts";
+import { nearestName } from "../../src/system/suggest.ts";
 import { plainText } from "../../src/system/terminal-text.ts";
 import { parseIsoTime } from "../../src/system/time.ts";
 
@@ -38,4 +40,19 @@ test.for([
   "2030-01-01T19:00-0500",
 ])("reads the date %s", (text) => {
   expect(parseIsoTime(text)).toBe(Date.UTC(2030, 0, 2));
+});
+
+test.for([
+  ["\0./café\0", "\0./café\0"],
+  [".\0./café\0", ".\0./café\0"],
+  [Buffer.from("\xff\xfeok", "latin1"), "\uFFFD\uFFFDok"],
+])("a program's output is UTF-8, though it begins as %j does", async ([output, text]) => {
+  const lines = [];
+  for await (const line of readLines([Buffer.from(output)], 100)) lines.push(line.text);
+  expect(lines).toEqual([text]);
+});
+
+test("two swapped letters are a typo, and a short word is not near a long name", () => {
+  expect(nearestName("hgih", ["low", "high"])).toBe("high");
+  expect(nearestName("zzzzz", ["setup-worktree-windows"])).toBeUndefined();
 });

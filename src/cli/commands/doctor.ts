@@ -1,13 +1,12 @@
 import { loadConfig } from "../../config/config.ts";
 import { findGitRoot, type Invocation } from "../../config/locations.ts";
 import { checkAgent } from "../../doctor/agent.ts";
-import { type Finding, failed, splitMessage } from "../../doctor/finding.ts";
+import { explainError, type Finding, failed } from "../../doctor/finding.ts";
 import { checkGit } from "../../doctor/git.ts";
 import { checkHooks } from "../../doctor/hooks.ts";
 import { checkOllama } from "../../doctor/ollama.ts";
 import { checkCatalogue, checkSettings } from "../../doctor/settings.ts";
 import { installGates } from "../../gate/install.ts";
-import { errorMessage } from "../../system/problem.ts";
 import { oneLine } from "../../system/terminal-text.ts";
 import { EXIT } from "../command-line.ts";
 import { coloursFor, printJson } from "../output.ts";
@@ -43,11 +42,8 @@ function fix(root: string): { fixed: string[]; failure?: Finding } {
   try {
     return { fixed: installGates(root) };
   } catch (error) {
-    const message = `cannot add the hook: ${errorMessage(error)}`;
-    return {
-      fixed: [],
-      failure: failed("hooks", ...splitMessage(message, "check that .cursor/ can be written")),
-    };
+    const [detail, remedy] = explainError(error, "check that .cursor/ can be written");
+    return { fixed: [], failure: failed("hooks", `cannot add the hook: ${detail}`, remedy) };
   }
 }
 

@@ -1,5 +1,5 @@
 import { contextOf } from "../../app/context.ts";
-import { homeFolder } from "../../config/locations.ts";
+import { homeFolder, type Invocation } from "../../config/locations.ts";
 import { answerTo, type HookAnswer } from "../../gate/answer.ts";
 import type { Assignment } from "../../gate/scope.ts";
 import { errorMessage } from "../../system/problem.ts";
@@ -13,25 +13,35 @@ interface HookOptions {
 }
 
 /** Always answers in JSON and exits with 0, since Cursor takes exit code 2 for a denial. */
-export async function hook({ strict = false, claude }: HookOptions): Promise<void> {
-  const answer = await decide(strict, claude).catch((error) =>
-    answerTo([`the call could not be checked: ${errorMessage(error)}`], strict),
-  );
+export async function hook(options: HookOptions): Promise<void> {
+  const answer = await answerHook(options, invocation(), readPipedText());
   if (answer.user_message) say("hook", answer.user_message);
   printJson(answer, 0);
 }
 
+export function answerHook(
+  options: HookOptions,
+  called: Invocation,
+  input: Promise<string>,
+): Promise<HookAnswer> {
+  return decide(options, called, input).catch((error) =>
+    answerTo([`the call could not be checked: ${errorMessage(error)}`], Boolean(options.strict)),
+  );
+}
+
 /** The hook runs before every tool call, and mostly with no plan, so the rest loads only when needed. */
-async function decide(strict: boolean, claude: string | undefined): Promise<HookAnswer> {
-  const { cwd, env } = invocation();
+async function decide(
+  { strict = false, claude }: HookOptions,
+  { cwd, env }: Invocation,
+  input: Promise<string>,
+): Promise<HookAnswer> {
   const assignment: Assignment = {
     run: env.CURSOR_AUTO_RUN_DIR || env.CURSOR_AUTO_RUN,
     plan: env.CURSOR_AUTO_PLAN,
     workspace: env.CURSOR_AUTO_WORKSPACE,
   };
-  // Read even when it is not needed, or Cursor would write to a closed pipe.
-  const input = readPipedText();
   if (!claude && !assignment.run && !assignment.plan) {
+    // Read even when it is not needed, or Cursor would write to a closed pipe.
     await input.catch(() => {});
     return answerTo([], strict);
   }
@@ -48,7 +58,7 @@ async function decide(strict: boolean, claude: string | undefined): Promise<Hook
     import("../../plan/planner.ts"),
   ]);
   const scope = findScope(assignment, call, cwd);
-  const config = await loadConfig(invocation({}, scope.project));
+  const config = await loadConfig({ cwd: scope.project, env, flags: {} });
   const vocabulary = vocabularyOf(contextOf(config, () => {}));
   const gates = { ...scope, taskId: env.CURSOR_AUTO_TASK, vocabulary, stateFolder: config.paths.state };
   return answerTo(objectionsTo(writes, gates), strict);

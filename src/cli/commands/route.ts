@@ -2,7 +2,7 @@ import { routeAndRecord } from "../../app/route.ts";
 import type { AppContext } from "../../config/context.ts";
 import type { Invocation } from "../../config/locations.ts";
 import { parseObject } from "../../system/json.ts";
-import { readLines } from "../../system/lines.ts";
+import { readFileLines } from "../../system/lines.ts";
 import { InputError } from "../../system/problem.ts";
 import { explainRoute, routeJson, routePrompt } from "../../turn/decide.ts";
 import { EXIT } from "../command-line.ts";
@@ -72,7 +72,7 @@ async function routeBatch(app: AppContext, explain: boolean): Promise<void> {
   const later = (work: () => Promise<void>): void => void work();
   let routed = 0;
   let number = 0;
-  for await (const line of readLines(process.stdin, MAX_PROMPT_BYTES)) {
+  for await (const line of readFileLines(process.stdin, MAX_PROMPT_BYTES)) {
     number++;
     if (!line.text.trim()) continue;
     const prompt = line.tail ? undefined : parseObject(line.text)?.prompt;

@@ -5,7 +5,7 @@ import type { Invocation } from "../../config/locations.ts";
 import { readRoles } from "../../config/roles.ts";
 import { readHealth } from "../../models/health.ts";
 import { modelsOf } from "../../models/ladder.ts";
-import { collecting, describeProblem, InputError, type Problem } from "../../system/problem.ts";
+import { collecting, describeProblem, InputError, type Problem, withRemedy } from "../../system/problem.ts";
 import { count } from "../../system/terminal-text.ts";
 import { statIfPresent } from "../../system/text-file.ts";
 import { EXIT } from "../command-line.ts";
@@ -28,7 +28,10 @@ export async function validate(options: { json?: boolean }, flags: Invocation["f
   if (totals.catalogue_ids === 0)
     say("router", `${paths.catalogue} is empty or missing, so ids are not checked`);
   if (problems.length > 0) process.exitCode = EXIT.failed;
-  if (options.json) return printJson({ ok: problems.length === 0, ...totals, problems });
+  if (options.json) {
+    const listed = problems.map(({ source, line, ...rest }) => ({ source, line, message: withRemedy(rest) }));
+    return printJson({ ok: problems.length === 0, ...totals, problems: listed });
+  }
   print(
     `router: ${totals.buckets} buckets, ${totals.ladder_entries} ladder entries, catalogue=${totals.catalogue_ids} ids`,
     `router: ${count(totals.rules, "fast-path rule")}`,

@@ -59,7 +59,7 @@ function difference(routed: number | null, baseline: number | null): string {
 }
 
 export function percent(part: number, whole: number): string {
-  return `${Math.round((100 * part) / (whole || 1))}%`;
+  return (part / (whole || 1)).toLocaleString("en", { style: "percent" });
 }
 
 export function millis(ms: number | null): string {
