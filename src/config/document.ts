@@ -1,3 +1,4 @@
+import { stripComments } from "jsonc-parser";
 import {
   type Document,
   isAlias,
@@ -36,9 +37,11 @@ export class SourceDocument {
   #yaml: Document | undefined;
 
   constructor(source: SourceFile) {
-    this.#source = source;
     // JSON is YAML too, but its own parser is far quicker, and lines matter only after a fault.
-    this.data = parseObject(source.text) ?? this.#parseYaml();
+    const text = source.file.endsWith(".json") ? stripComments(source.text, " ") : source.text;
+    const json = parseObject(text);
+    this.#source = json ? { ...source, text } : source;
+    this.data = json ?? this.#parseYaml();
     this.#checkSize();
   }
 
@@ -115,11 +118,10 @@ export class SourceDocument {
     const [error] = this.#document().errors;
     if (error) {
       const { line } = this.#lines.linePos(error.pos[0]);
-      throw new InputError({
-        source: file,
-        line,
-        message: `${error.message}; ${REMEDIES[error.code] ?? USUAL_REMEDY}`,
-      });
+      const row = text.split("\n")[line - 1] ?? "";
+      const pasted = PASTED.find(([pattern]) => pattern.test(row))?.[1];
+      const message = `${error.message}; ${pasted ?? REMEDIES[error.code] ?? USUAL_REMEDY}`;
+      throw new InputError({ source: file, line, message });
     }
     try {
       return this.#document().toJS({ maxAliasCount: 10_000 });
@@ -175,6 +177,12 @@ const REMEDIES: Record<string, string> = {
   DUPLICATE_KEY: "remove one of the two",
   TAB_AS_INDENT: "indent with spaces",
 };
+
+/** What comes along with text from a chat or a web page. */
+const PASTED: [RegExp, string][] = [
+  [/^```/, "remove the lines of ```"],
+  [/\u00a0/, "replace the no-break space with a plain one"],
+];
 
 const TYPE_NAMES: Record<string, string> = {
   array: "a list",

@@ -6,7 +6,7 @@ import { type Finding, note, ok } from "./finding.ts";
 
 const TIMEOUT_SEC = 5;
 
-/** Never a failure, since both uses of Ollama have a stand-in. */
+/** Never a failure, since both uses of Ollama have a fallback. */
 export function checkOllama(options: Options): Promise<Finding[]> {
   const timeoutSec = Math.min(options.timeout_sec, TIMEOUT_SEC);
   return Promise.all([

@@ -22,7 +22,7 @@ export function checkCatalogue({ paths, settings }: Config): Finding {
   return days > STALE_DAYS ? note("catalogue", detail, REFRESH) : ok("catalogue", detail);
 }
 
-/** Commands refuse bad variables and unusable ladders, and pass over every other fault. */
+/** Commands refuse bad variables and unusable ladders, and ignore every other fault. */
 export function checkSettings(config: Config, problems: Problem[]): Finding {
   const [first, ...rest] = problems;
   if (!first) return ok("settings", "no problems");

@@ -85,6 +85,6 @@ function familyOf(id: string): string {
 
 function splitRow(line: string): string[] {
   if (line.includes("\t")) return line.split("\t");
-  const dash = line.indexOf(" - ");
-  return dash < 0 ? [line] : [line.slice(0, dash), line.slice(dash + 3)];
+  // The listing has a dash, and a spreadsheet saves a comma or a semicolon.
+  return (/^([^\s,;[]+)[,;](.*)/.exec(line) ?? /^(.*?) - (.*)/.exec(line))?.slice(1) ?? [line];
 }

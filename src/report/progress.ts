@@ -32,7 +32,7 @@ export function eventLine(event: LoggedEvent): string | undefined {
   }
 }
 
-/** One picture of a run that is running, cut to fit the terminal. `actions` holds what each agent did last. */
+/** One frame of a run in progress, cut to fit the terminal. `actions` holds what each agent did last. */
 export function liveFrame(
   run: RunResult,
   actions: Map<string, string>,

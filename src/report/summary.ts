@@ -87,16 +87,7 @@ function taskRemarks({ id, status, reason, rejected, ref }: TaskResult): string[
   ];
 }
 
-function nextCommand({
-  run_id,
-  status,
-
-  code,
-  changes,
-  known_cost_usd,
-  tasks,
-  kept,
-}: RunResult): string {
+function nextCommand({ run_id, status, code, changes, known_cost_usd, tasks, kept }: RunResult): string {
   if (status === "running") return `cursor-auto runs show ${run_id}`;
   if (changes === "undone") return `cursor-auto runs diff ${run_id}`;
   if (code === "check-failed") return `fix your files, then cursor-auto-plan --resume ${run_id}`;

@@ -6,6 +6,7 @@ import { findGitRoot, upToGitRoot } from "../config/locations.ts";
 import type { OptionTexts } from "../config/options.ts";
 import { MAX_PLAN_BYTES, type Plan } from "../plan/plan.ts";
 import { sha256 } from "../system/digest.ts";
+import { trackedPaths } from "../system/git.ts";
 import { readJsonFile } from "../system/json.ts";
 import { replaceJsonFile } from "../system/private-file.ts";
 import { errorCode, InputError } from "../system/problem.ts";
@@ -13,7 +14,6 @@ import { RUNS_FOLDER } from "../system/project-files.ts";
 import { suggest } from "../system/suggest.ts";
 import { quote } from "../system/terminal-text.ts";
 import { lstatIfPresent, statIfPresent } from "../system/text-file.ts";
-import { trackedPaths } from "../system/tracked-paths.ts";
 
 /** How a run was started. It may hold secrets, so it is kept out of the event log. */
 export interface RunSettings {

@@ -9,7 +9,7 @@ import { statIfPresent } from "../system/text-file.ts";
 const MAX_LINE_CHARS = 100_000;
 
 export interface Scan {
-  /** Older lines are passed over. */
+  /** Older lines are skipped. */
   since: number | undefined;
   warn: Warn;
 }

@@ -1,6 +1,7 @@
 import { devNull } from "node:os";
-import { execa } from "execa";
+import { execa, execaSync } from "execa";
 import type { Environment } from "./program.ts";
+import { MEBIBYTE } from "./text-file.ts";
 
 export interface GitResult {
   code: number | undefined;
@@ -116,4 +117,22 @@ export function joinNul(items: string[]): string {
 
 export function splitNul(output: string): string[] {
   return output.split("\0").filter(Boolean);
+}
+
+/** What git tracks at or below a name in a folder, in any letter case. Nothing, if there is no git to ask. */
+export function trackedPaths(folder: string, name: string): string[] {
+  const { stdout } = execaSync(
+    "git",
+    ["-c", "core.fsmonitor=false", "--no-literal-pathspecs", "ls-files", "-z", "--", `:(icase)${name}`],
+    {
+      cwd: folder,
+      env: withoutRepository(process.env),
+      extendEnv: false,
+      stdin: "ignore",
+      maxBuffer: 512 * MEBIBYTE,
+      reject: false,
+      windowsHide: true,
+    },
+  );
+  return splitNul(stdout ?? "");
 }

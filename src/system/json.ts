@@ -43,6 +43,7 @@ const REMEDIES: [RegExp, string][] = [
   [/^Invalid(EscapeCharacter|Unicode)/, "write each backslash twice"],
   [/^\w+ :(True|False|None)/, "write true, false or null"],
   [/^InvalidSymbol [:,[{][a-z]/i, "put text in double quotes"],
+  [/^\w+ .?```/, "remove the lines of ```"],
   [/^Close|^UnexpectedEnd|^\w+ .?$/, "close its brackets and quotes"],
   [/^CommaExpected/, "add a comma before this"],
 ];

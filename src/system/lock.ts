@@ -5,9 +5,9 @@ import { statIfPresent } from "./text-file.ts";
 
 export type Release = () => void;
 
-/** Longer than anyone takes between creating a lock and signing it. */
-const SIGNING_MS = 5000;
-const PATIENCE_MS = 20_000;
+/** Longer than anyone takes between creating a lock and writing its owner. */
+const CREATION_MS = 5000;
+const TIMEOUT_MS = 20_000;
 
 /**
  * A lock names its process, so it is free the moment that process dies. Lock libraries go by age,
@@ -29,7 +29,7 @@ export function tryLock(file: string): Release | undefined {
 }
 
 export async function withLock<T>(file: string, work: () => T | Promise<T>): Promise<T> {
-  const deadline = Date.now() + PATIENCE_MS;
+  const deadline = Date.now() + TIMEOUT_MS;
   for (;;) {
     const release = tryLock(file);
     if (release) {
@@ -48,7 +48,7 @@ export async function withLock<T>(file: string, work: () => T | Promise<T>): Pro
 export function isLocked(file: string): boolean {
   try {
     const owner = readFileSync(file, "utf8");
-    return owner ? isRunning(owner) : Date.now() - (statIfPresent(file)?.mtimeMs ?? 0) < SIGNING_MS;
+    return owner ? isRunning(owner) : Date.now() - (statIfPresent(file)?.mtimeMs ?? 0) < CREATION_MS;
   } catch {
     return false;
   }

@@ -5,6 +5,7 @@ import { planFromSource } from "../../src/app/planning.ts";
 import { recordRoute } from "../../src/app/route.ts";
 import { inspectSettings } from "../../src/cli/commands/validate.ts";
 import { loadConfig } from "../../src/config/config.ts";
+import { SourceDocument } from "../../src/config/document.ts";
 import { checkHooks } from "../../src/doctor/hooks.ts";
 import { giveFeedback } from "../../src/learn/feedback.ts";
 import { learnFromLog } from "../../src/learn/learn.ts";
@@ -60,6 +61,8 @@ const validate = async (box) => {
 /** The original tool's files, and a list of the warnings that reading them gives. */
 async function originalHome() {
   const box = await sandboxFrom("original", { ROUTER_MEMORY: "1", ROUTER_CLASSIFIER: "builtin" });
+  // Parsing the packaged figures would take most of each test.
+  box.write(box.own("figures.yaml"), "families: {}\n");
   const warnings = [];
   const pathOf = (file) => (file.startsWith(".") ? file : box.own(file));
   return { ...box, pathOf, warnings, warn: (message) => warnings.push(message) };
@@ -108,6 +111,7 @@ const FORMATS = [
     text: original("plan.json"),
     read: planOf,
     means: { waves: [["t1"], ["t2"]], tasks: [{ bucket: "edits" }, { effort: "high", role: "linter" }] },
+    also: { comments: (text) => `// mine\n${text.replace('"tasks":', '/* all */ "tasks":')}` },
     typo: ["depends_on", "depend_on", /my plan\.json:11: task t1: unknown key .*"depends_on"/],
     complain: planOf,
   },
@@ -299,6 +303,7 @@ test.for([
   ['"a": True', "write true, false or null"],
   ['"a": "C:\\Users"', "write each backslash twice"],
   ['"a": 1 "b": 2', "add a comma before this"],
+  ["```", "remove the lines of ```"],
   ['"a": 1 // why', "remove the comment"],
 ])("JSON with %s is refused at its line", ([broken, remedy]) => {
   expect(() => parseJsonFile("f", `{\n"version": 1,\n${broken},\n"blocked": {}\n}\n`)).toThrow(
@@ -308,4 +313,12 @@ test.for([
 
 test("JSON of endless brackets is refused like any other", () => {
   expect(() => parseJsonFile("f", "[".repeat(100_000))).toThrow(/^f:1: .*fix or delete it$/);
+});
+
+test.for([
+  ["```yaml\na: 1\nb: 2\n```\n", /^f:1: .*remove the lines of ```$/],
+  ["a:\u00a01\nb: 2\n", /^f:1: .*replace the no-break space/],
+  ["a: &x 1 # *y\nb: *x\nc: *y\n", /^f:3: .*in quotes if it starts with \*$/],
+])("YAML such as %j is refused with the cause", ([text, message]) => {
+  expect(() => new SourceDocument({ file: "f", text })).toThrow(message);
 });

@@ -6,6 +6,8 @@ import { HAS_SHARED_DATA } from "../support/sandbox.ts";
 
 test.for([
   "auto\tAuto\nm-1\tModel One\n",
+  'id,name\nauto,Auto\n"m-1","Model One"\n',
+  "sep=;\nauto;Auto\nm-1;Model One\n",
   "Values\n\nauto\tAuto\nm-1\tModel One\n",
   "Our models, 2026\t\nID\tNAME\nAUTO\tAuto\nM-1\tModel One\n",
   "id\tname\r\n\r\n auto \t Auto\r\nm-1\tModel One",
