@@ -49,6 +49,8 @@ export interface Failure {
   remedy?: string;
   /** When a limit ends, if that was stated. */
   resetsAt?: number;
+  /** How long Cursor asks us to wait before the next request. */
+  retryAfterMs?: number;
   /** Of a failed check, for the next model to read. */
   output?: string;
   exitCode?: number;

@@ -65,11 +65,27 @@ export interface AgentOutcome {
   exitCode?: number;
 }
 
+/** Whether a transport can run a catalogue id. */
+export type Offers = (model: string) => boolean;
+
+export type Site = Pick<AgentRequest, "cwd" | "env" | "args" | "trusted" | "signal">;
+
 /** A way to reach Cursor. Expected failures are outcomes, not exceptions. */
 export interface Transport {
   /** Its agents work elsewhere, so the run must build on this commit and not on the user's files. */
   pushedBase?: string;
+  /** Absent if it runs the whole catalogue. Undefined if Cursor does not say: an attempt then finds out why. */
+  offers?(site: Site): Promise<Offers | undefined>;
   run(request: AgentRequest): Promise<AgentOutcome>;
+}
+
+const LISTING_MS = 60_000;
+
+export async function offersOf(transport: Transport, site: Site): Promise<Offers | undefined> {
+  return transport.offers?.({
+    ...site,
+    signal: AbortSignal.any([site.signal, AbortSignal.timeout(LISTING_MS)]),
+  });
 }
 
 /** An agent's event as it stands in logs and plain output. */

@@ -84,7 +84,7 @@ export async function prepareResumed({
   startedWith,
 }: Reopened): Promise<Prepared> {
   if (app.config.options.transport === "cloud" && (hasBegun(state) || state.heads))
-    await (await import("./open-cloud.ts")).requireCloudHistory(app, startedWith, state.heads);
+    await (await import("./open-sdk.ts")).requireCloudHistory(app, startedWith, state.heads);
   const prepared = await prepare(app, plan, settings.agent_args);
   if (worksInWorktrees(state) && !prepared.worktrees)
     throw new InputError(`run ${folder.id} kept its work in git, and this folder is no longer in git`);

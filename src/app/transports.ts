@@ -18,7 +18,7 @@ const OPENERS: Record<Options["transport"], Opener> = {
   print: async (app) => withDefaultModelKept(app, printTransport(await requireAgent(app.config))),
   acp: async (app) => (await import("./open-acp.ts")).openAcp(app),
   sdk: async (app, _plan, agentArgs) => (await import("./open-sdk.ts")).openSdk(app, agentArgs),
-  cloud: async (...args) => (await import("./open-cloud.ts")).openCloud(...args),
+  cloud: async (...args) => (await import("./open-sdk.ts")).openCloud(...args),
 };
 
 /** The SDK and the cloud have no such flag. */
@@ -26,7 +26,9 @@ const TAKE_TRUST: Options["transport"][] = ["print", "acp"];
 
 export function refuseUncountableBudget({ transport, budget_usd }: Options): void {
   if (transport !== "acp" || budget_usd === undefined) return;
-  throw new InputError("ACP reports no usage, so --budget cannot be kept; drop it, or use --transport print");
+  throw new InputError(
+    "Cursor over ACP reports no usage, so --budget cannot be kept; drop it, or use --transport print",
+  );
 }
 
 export async function openTransport(app: AppContext, plan: Plan, agentArgs: string[]): Promise<Transport> {

@@ -6,6 +6,7 @@ import { ladderOf, measureLadder, type Rung } from "./ladder.ts";
 import {
   blockOf,
   healthOf,
+  isOffered,
   type Market,
   meetsNeeds,
   type Needs,
@@ -106,12 +107,15 @@ function lastResort(market: Market): Choice {
   });
   if (!obstacle(market, ladders.defaultId)) return pick(ladders.defaultId);
   const mayBeAuto = userLimits ? !prohibition(market, CURSOR_AUTO) : !deny?.test(CURSOR_AUTO);
-  if (mayBeAuto && !userLimits) return pick(CURSOR_AUTO);
+  if (mayBeAuto && !userLimits && isOffered(market, CURSOR_AUTO)) return pick(CURSOR_AUTO);
   const usd = (id: string): number => figuresOf(market.figures, id).usd ?? Number.MAX_VALUE;
+  const rate = (id: string): number => figuresOf(market.figures, id).price?.output ?? Number.MAX_VALUE;
   const permitted = Object.keys({ ...market.catalogue, ...userLimits?.catalogue })
     .filter((id) => id !== CURSOR_AUTO && !prohibition(market, id))
-    .sort((a, b) => usd(a) - usd(b));
-  const model = permitted.find((id) => !blockOf(market, id)) ?? (mayBeAuto ? CURSOR_AUTO : permitted[0]);
+    .sort((a, b) => usd(a) - usd(b) || rate(a) - rate(b));
+  const model =
+    permitted.find((id) => !blockOf(market, id) && isOffered(market, id)) ??
+    (mayBeAuto ? CURSOR_AUTO : permitted[0]);
   if (model) return pick(model);
   throw new InputError(
     "every model is ruled out, even auto; see why with `cursor-auto models`, and narrow the deny list",

@@ -1,5 +1,5 @@
 import { describeFailure } from "../agent/failure.ts";
-import type { Transport } from "../agent/transport.ts";
+import { offersOf, type Transport } from "../agent/transport.ts";
 import type { AppContext } from "../config/context.ts";
 import { plannerEndpoint } from "../config/context.ts";
 import { generate } from "../ollama/client.ts";
@@ -50,11 +50,13 @@ export function agentAuthor(
         signal,
         emit: () => undefined,
       } as const;
+      const offers = await offersOf(transport, call);
       const { status, attempt, failure } = await runTurn(
         {
           labels,
           needs,
-          routed,
+          offers,
+          routed: offers?.(routed) === false ? undefined : routed,
           limits: UNATTENDED,
           log: { origin: "planner" },
           signal,

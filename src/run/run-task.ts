@@ -6,6 +6,7 @@ import type { Options } from "../config/options.ts";
 import { labelsReaching } from "../learn/correction.ts";
 import { certainVerdict, logVerdict } from "../learn/judge-log.ts";
 import type { Task } from "../plan/plan.ts";
+import { listSome } from "../system/terminal-text.ts";
 import { needsOf } from "../turn/decide.ts";
 import { UNATTENDED } from "../turn/policy.ts";
 import { realEffects, runTurn } from "../turn/turn.ts";
@@ -16,7 +17,6 @@ import type { AttemptState } from "./state.ts";
 import { taskPrompt } from "./task-prompt.ts";
 
 const ATTEMPTS_WITH_A_CHECK = 3;
-const NO_MODEL = "every model is blocked for now; see `cursor-auto models`, and resume later";
 
 export function maxAttemptsOf({ verify, max_attempts }: Options): number {
   return max_attempts ?? (verify ? ATTEMPTS_WITH_A_CHECK : 1);
@@ -61,8 +61,14 @@ export async function runTask(context: RunContext, task: Task): Promise<void> {
     const reason = (!signal.aborted && budgetSpent(options.budget_usd, state)?.reason) || CANCELLED.message;
     return record(leftUnfinished(state, options, task.id, "cancelled", reason));
   }
-  const reason = status === "failed" && failure ? describeFailure(failure) : NO_MODEL;
+  const reason = status === "failed" && failure ? describeFailure(failure) : whyNoModel(context);
   record({ type: "task-ended", task: task.id, status: "failed", reason });
+}
+
+function whyNoModel({ app, offers }: RunContext): string {
+  if (!offers) return "every model is blocked for now; see `cursor-auto models`, and resume later";
+  const offered = Object.keys(openMarket(app).catalogue).filter(offers);
+  return `no model that this transport offers is usable (${listSome(offered) || "none is in the catalogue"}); see \`cursor-auto models\`, or use --transport print`;
 }
 
 /** What the check says about the labels of a task that has just passed it. */

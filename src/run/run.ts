@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import { offersOf } from "../agent/transport.ts";
 import { namedPath } from "../config/locations.ts";
 import type { OptionKey, Options, OptionTexts } from "../config/options.ts";
 import { RUN_OPTIONS } from "../config/plan-options.ts";
@@ -51,7 +52,7 @@ export function keptOptions(options: Options): OptionTexts {
 
 async function carryOut(request: RunRequest, settings: RunSettings, state: RunState): Promise<void> {
   const { folder, observer, app, standIn } = request;
-  const { invocation, paths } = app.config;
+  const { invocation, paths, options } = app.config;
   const append = guardedLog(folder);
   const fault = new AbortController();
   const site: RunSite = {
@@ -78,7 +79,13 @@ async function carryOut(request: RunRequest, settings: RunSettings, state: RunSt
   const places = standIn
     ? await standIn.openWorkspaces(site.record).then((workspaces) => ({ workspaces, home: workspaces }))
     : await openWorkspaces(site, await openStorage(folder, settings.mark, { paths, env: invocation.env }));
-  const context: RunContext = { ...site, ...places, mayHaveWritten: attribution(request, state) };
+  const { env, agentArgs: args, signal } = site;
+  const picks = request.plan.tasks.some(({ id, pin }) => !pin && state.tasks.get(id)?.status !== "ok");
+  const offers =
+    picks && request.transport.offers
+      ? await offersOf(request.transport, { cwd: invocation.cwd, env, args, signal, trusted: options.yolo })
+      : request.offers;
+  const context: RunContext = { ...site, ...places, offers, mayHaveWritten: attribution(request, state) };
   const schedule = scheduleOf(
     request,
     places.workspaces.isolated ? "apart" : state.obstacle ? "in-turn" : "shared",

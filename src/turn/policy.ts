@@ -9,6 +9,7 @@ import { pickAmong, pickModel, strengthOf } from "../models/pick.ts";
 export const CLEARLY_STRONGER = 3;
 
 const FIRST_DELAY_MS = 1000;
+const LONGEST_WAIT_MS = 300_000;
 /** Each conflict means that another task got through, so they do not go on for ever. */
 const CONFLICT_RETRIES = 20;
 /** Failures that are the model's own, and so count as attempts. */
@@ -52,13 +53,16 @@ export function nextStep(
   pinned: boolean,
   jitter: number,
 ): Step {
-  const { kind, code } = failures.at(-1) as Failure;
+  const { kind, code, retryAfterMs = 0 } = failures.at(-1) as Failure;
   const times = (...kinds: FailureKind[]): number =>
     failures.filter((failure) => kinds.includes(failure.kind)).length;
   // A lack of capacity may pass in a moment, so it earns the model one more try.
   const mayPass = kind === "capacity" && (pinned || (!code && failures.at(-2)?.kind !== kind));
-  if ((kind === "transient" || mayPass) && times(kind) <= limits.retries)
-    return { action: "retry", delayMs: FIRST_DELAY_MS * 2 ** (times(kind) - 1) * (0.5 + jitter) };
+  if ((kind === "transient" || mayPass) && times(kind) <= limits.retries && retryAfterMs <= LONGEST_WAIT_MS)
+    return {
+      action: "retry",
+      delayMs: retryAfterMs + FIRST_DELAY_MS * 2 ** (times(kind) - 1) * (0.5 + jitter),
+    };
   if (kind === "unexpected" && times(kind) === 1) return { action: "retry", delayMs: FIRST_DELAY_MS };
   if (isRefusal(kind) && !pinned && times(...REFUSALS) <= limits.failovers) return { action: "fail-over" };
   if (kind === "conflict" && times(kind) <= CONFLICT_RETRIES) return { action: "retry", delayMs: 0 };

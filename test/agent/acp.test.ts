@@ -1,16 +1,36 @@
-import { describe, expect, test } from "vitest";
-import { advertisedValue } from "../../src/agent/acp/model-value.ts";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { failureInText } from "../../src/agent/acp/failures.ts";
+import {
+  catalogueIdOf,
+  differencesFrom,
+  isOffered,
+  modelChange,
+  parameterChanges,
+} from "../../src/agent/acp/model-value.ts";
+import { Transcript } from "../../src/agent/acp/transcript.ts";
+import { acpTransport } from "../../src/agent/acp/transport.ts";
+import { describeFailure } from "../../src/agent/failure.ts";
 import { quote } from "../../src/system/terminal-text.ts";
+import { callAgent } from "../../src/turn/call-agent.ts";
 import { isAlive, repository, resultOf, runPlan, startPlan, task } from "../support/plans.ts";
-import { commandPath, POSIX, sandbox } from "../support/sandbox.ts";
+import { commandPath, FAKE_AGENT, POSIX, sandbox } from "../support/sandbox.ts";
 import { transportContract } from "./contract.ts";
 
 const ACP = ["--transport", "acp"];
 const pinned = (model) => task("a", [], { model, pin: true });
+const select = (id, values, currentValue = values[0], category = undefined) => ({
+  id,
+  category,
+  type: "select",
+  currentValue,
+  options: values.map((value) => ({ value })),
+});
 
 test.for([
   ["auto", "default[]", []],
   ["composer-2.5", "composer-2.5[fast=true]", ["fast"]],
+  ["composer-2.5-fast", "composer-2.5[fast=true]", []],
+  ["gpt-5.1-codex-max-high", "gpt-5.1-codex-max[reasoning=high]", []],
   ["composer-2.5[fast=true]", "composer-2.5[fast=true]", []],
   ["claude-4.5-sonnet-thinking", "claude-sonnet-4-5[thinking=true,context=200k]", []],
   ["cursor-grok-4.6-low", "grok-4.6[effort=high]", ["effort"]],
@@ -19,8 +39,68 @@ test.for([
   ["gpt-5.5-mini-low", undefined, undefined],
 ])("%s is advertised as %s", ([id, value, differences]) => {
   const values = `default[] composer-2.5[fast=true] claude-sonnet-4-5[thinking=true,context=200k]
-    grok-4.6[effort=high] gpt-5.5[reasoning=medium] gpt-5.5[reasoning=extra-high]`.split(/\s+/);
-  expect(advertisedValue(id, values)).toEqual(value && { value, differences });
+    grok-4.6[effort=high] gpt-5.5[reasoning=medium] gpt-5.5[reasoning=extra-high]
+    gpt-5.1-codex-max[reasoning=high]`.split(/\s+/);
+  const options = [select("model", values, value)];
+  expect(modelChange(id, options)).toEqual(value && { configId: "model", value });
+  expect([isOffered(id, options), parameterChanges(id, options)]).toEqual([differences?.length === 0, []]);
+  if (value) expect(differencesFrom(id, options)).toEqual(differences);
+});
+
+const IDS = [
+  "auto",
+  "composer-2.5",
+  "composer-2.5-fast",
+  "gpt-5.5-medium",
+  "gpt-5.5-extra-high",
+  "gpt-5.5-extra-high-fast",
+];
+
+test.for([
+  ["default[]", "auto"],
+  ["composer-2.5[fast=true]", "composer-2.5-fast"],
+  ["gpt-5.5[context=272k,reasoning=medium,fast=false]", "gpt-5.5-medium"],
+  ["gpt-5.5[reasoning=low]", undefined],
+])("the preset %s runs %s", ([value, id]) => {
+  expect(catalogueIdOf(IDS, [select("model", ["other[]", value])], value)).toBe(id);
+});
+
+test("with the parameterized picker, the options that differ are set, and together they name an id", () => {
+  const options = (effort, fast) => [
+    select("model", ["gpt-5.5", "composer-2.5"]),
+    select("depth", ["medium", "extra-high"], effort, "thought_level"),
+    select("fast", ["true", "false"], fast),
+  ];
+  const before = options("medium", "true");
+  expect(IDS.filter((id) => !isOffered(id, before))).toEqual(["auto"]);
+  expect(parameterChanges("gpt-5.5-extra-high", before)).toEqual([
+    { configId: "depth", value: "extra-high" },
+    { configId: "fast", value: "false" },
+  ]);
+  expect(parameterChanges("gpt-5.5-medium", options("medium", "false"))).toEqual([]);
+  expect(catalogueIdOf(IDS, options("extra-high", "true"))).toBe("gpt-5.5-extra-high-fast");
+  expect(differencesFrom("gpt-5.5-low-fast", before)).toEqual(["effort"]);
+});
+
+test.for([
+  [["so far", "\n\nError: NonRetriableError: Connection stalled"], { kind: "agent", source: "cursor" }],
+  [
+    ["so far", "\n\nError: ActionRequiredError: Model Blocked"],
+    { kind: "unusable-model", code: "blocked-by-admin" },
+  ],
+  [["\n\nError: disk on fire"], { kind: "agent", message: expect.stringContaining("disk on fire") }],
+  [["\n\nUpgrade your plan to continue"], { kind: "usage-limit", source: "cursor" }],
+  [["\n\nPlease sign in to continue"], { kind: "login", remedy: "run `cursor-agent login`" }],
+  [["\n\nYou've hit your usage limit"], { kind: "usage-limit" }],
+  [["It printed:", "\n\nError: Authentication required"], { kind: "agent" }],
+  [["The banner says:\n\nUpgrade your plan to continue"], undefined],
+  [["The log ends:\n\nError: RetriableError", ": [resource_exhausted]"], undefined],
+  [["The text is", "\n\nYou've hit your usage limit"], undefined],
+])("the chunks %j give the failure %j", ([chunks, expected]) => {
+  const transcript = new Transcript(() => {});
+  for (const text of chunks)
+    transcript.read({ sessionUpdate: "agent_message_chunk", content: { type: "text", text } });
+  expect(failureInText(transcript)).toEqual(expected && expect.objectContaining(expected));
 });
 
 describe.runIf(POSIX)("ACP", () => {
@@ -40,8 +120,8 @@ describe.runIf(POSIX)("ACP", () => {
     return { call, values: values.slice(0, -1), run: await resultOf(run) };
   }
 
-  test("another effort is said, the cost is unknown, and nothing is left behind", async () => {
-    const box = await sandbox();
+  test("with presets only, another effort is said, the cost is unknown, and nothing is left behind", async () => {
+    const box = await sandbox({ FAKE_ACP_PRESETS: "1" });
     const own = box.read(box.write(`${box.home}/.cursor/cli-config.json`, { model: { modelId: "kimi-k3" } }));
     const { call, values, run } = await drive(box, [pinned("claude-4.6-opus-high")], [{ orphan: true }]);
     expect(call.model).toBe("claude-opus-4-6[context=300k,effort=medium,fast=false]");
@@ -51,61 +131,104 @@ describe.runIf(POSIX)("ACP", () => {
     expect([call.pid, values[0]].map(isAlive)).toEqual([false, false]);
   });
 
-  test("models that are not advertised are stepped past, and not blocked", async () => {
-    const box = await sandbox({ FAKE_ACP_MODELS: "^(default|gpt|gemini)" });
-    const run = await runPlan(box, [task("a")], ACP);
-    expect([run.exitCode, run.task.a.attempts > 1]).toEqual([0, true]);
-    const stuck = await runPlan(box, [pinned("composer-2.5")], ACP);
-    expect(stuck.task.a.reason).toContain("composer-2.5 is not offered over ACP");
-    expect(box.exists(box.own("health.json"))).toBe(false);
+  /** One call of the transport itself, with no command around it. */
+  async function direct(steps, fields = {}, env = {}) {
+    const box = await sandbox(env);
+    const [values, events] = [[], []];
+    box.agent.script(async (call) => {
+      for (const step of steps) values.push(await call.perform(step));
+    });
+    const host = { ask: async () => undefined, changedBy: () => [], whileSelected: (_, work) => work() };
+    const transport = acpTransport({ file: process.execPath, leadingArgs: [FAKE_AGENT] }, host);
+    const request = {
+      ...{
+        name: "a",
+        prompt: "go",
+        model: "composer-2.5",
+        access: "full",
+        args: [],
+        cwd: box.cwd,
+        env: box.env,
+      },
+      ...{
+        forbids: () => false,
+        signal: new AbortController().signal,
+        emit: (event) => void events.push(event),
+      },
+      ...fields,
+    };
+    const outcome = await callAgent(transport, request, { task_timeout_sec: 170, idle_timeout_sec: 170 });
+    const lines = events.flatMap((event) => event.text ?? event.action ?? []);
+    return { ...outcome, box, call: box.agent.calls[0], values, lines };
+  }
+
+  test.for([{}, { FAKE_ACP_PRESETS: "1" }])(
+    "with two models on offer (%j), one agent starts, and its tokens are counted",
+    async (env) => {
+      const box = await sandbox({ FAKE_ACP_MODELS: "^(gpt-5.5|claude-opus-5-5)\\[", ...env });
+      const own = box.read(
+        box.write(`${box.home}/.cursor/cli-config.json`, { model: { modelId: "kimi-k3" } }),
+      );
+      const usage = {
+        inputTokens: 100,
+        outputTokens: 20,
+        thoughtTokens: 3,
+        cachedReadTokens: 4000,
+        totalTokens: 4123,
+      };
+      box.agent.script(() => [{ finish: "done", usage }]);
+      const run = await runPlan(box, [task("a")], ACP);
+      expect([run.exitCode, run.task.a.attempts, run.tokens, run.cost_usd > 0]).toEqual([0, 1, 4123, true]);
+      expect(run.stderr).not.toContain("differs in");
+      expect(box.exists(box.own("health.json"))).toBe(false);
+      expect(box.read(`${box.home}/.cursor/cli-config.json`)).toBe(own);
+    },
+  );
+
+  test("a model that is not offered fails, naming those that are", async () => {
+    const { failure } = await direct([], {}, { FAKE_ACP_MODELS: "^kimi-k3" });
+    const message = "composer-2.5 is not offered over ACP, which has kimi-k3";
+    expect(failure).toMatchObject({ code: "not-offered", message });
+  });
+
+  test.for([
+    ["composer-2.5", "composer-2.5", { fast: "false" }],
+    ["claude-opus-5-5-high", "claude-opus-5-5", { effort: "high", fast: "false" }],
+  ])("%s runs with its own effort and speed", async ([id, model, parameters]) => {
+    expect((await direct([], { model: id })).call).toMatchObject({ model, parameters });
   });
 
   test("chunks become lines, and noise or talk of errors does no harm", async () => {
-    const box = await sandbox();
-    const { run } = await drive(
-      box,
-      [task("a")],
-      [
-        { stdout: "a stray warning\n" },
-        { update: { sessionUpdate: "something_new" } },
-        { say: "the first line\nthe second" },
-        { write: "a.txt" },
-        { say: "It printed:\n\nError: Authentication required; " },
-      ],
-    );
-    expect(run.exitCode).toBe(0);
-    expect(run.stderr).toContain("[a] a stray warning\n[a] the first line\n[a] the second\n[a] > edit ");
-    expect(run.stderr).not.toContain("Error handling");
+    const logged = vi.spyOn(console, "error");
+    onTestFinished(() => logged.mockRestore());
+    const { failure, lines } = await direct([
+      { stdout: "a stray warning\n" },
+      { update: { sessionUpdate: "something_new" } },
+      { say: "the first line\nthe second" },
+      { write: "a.txt" },
+      { say: "It printed:\n\nError: Authentication required; " },
+    ]);
+    expect([failure, logged.mock.calls]).toEqual([undefined, []]);
+    expect(lines.slice(0, 4)).toEqual(["a stray warning", "the first line", "the second", "edit a.txt"]);
   });
 
   test.for([
-    [[{ say: "so far" }, { fail: "fatal" }], "NonRetriableError: Connection stalled"],
-    [[{ chunk: "\n\nError: disk on fire" }, { finish: "" }], "disk on fire"],
-    [[{ chunk: "\n\nUpgrade your plan to continue" }, { finish: "" }], "Upgrade your plan"],
-    [[{ chunk: "\n\nPlease sign in to continue" }, { finish: "" }], "cursor-agent login"],
-    [[{ hangUp: true }, { sleep: 100_000 }], "ended with no result"],
-    [[{ orphan: true }, { stderr: "out of memory\n" }, { exit: 0 }], "exit 0): out of memory"],
-  ])("%j is a failure", async ([steps, reason]) => {
-    const box = await sandbox();
-    const { run } = await drive(box, [pinned("composer-2.5")], steps);
-    expect(run.task.a).toMatchObject({ status: "failed", reason: expect.stringContaining(reason) });
-  });
-
-  test.for([
-    ["FAKE_AGENT_LOGGED_OUT", "cursor-agent login"],
-    ["FAKE_ACP_OFFLINE", "check your network"],
-  ])("with %s, the session's refusal says what to do", async ([variable, remedy]) => {
-    const run = await runPlan(await sandbox({ [variable]: "1" }), [task("a")], [...ACP, "--max-attempts=3"]);
-    expect(run.task.a).toMatchObject({ attempts: 1, reason: expect.stringContaining(remedy) });
+    [[{ say: "so far" }, { fail: "fatal" }], {}, "agent", "NonRetriableError: Connection stalled"],
+    [[{ hangUp: true }, { sleep: 100_000 }], {}, "agent", "ended with no result"],
+    [[{ orphan: true }, { stderr: "out of memory\n" }, { exit: 0 }], {}, "agent", "exit 0): out of memory"],
+    [[], { FAKE_AGENT_LOGGED_OUT: "1" }, "login", "cursor-agent login"],
+    [[], { FAKE_ACP_OFFLINE: "1" }, "local-setup", "check your network"],
+  ])("%j with %j is a failure", async ([steps, env, kind, said]) => {
+    const { failure } = await direct(steps, {}, env);
+    expect([failure.kind, describeFailure(failure)]).toEqual([kind, expect.stringContaining(said)]);
   });
 
   test("Cursor's own requests get valid answers", async () => {
     const names = ["create_plan", "ask_question", "update_todos", "task", "generate_image", "unheard_of"];
-    const steps = names.map((name) => ({ request: `cursor/${name}` }));
-    const { values, run } = await drive(await sandbox(), [task("a")], steps);
+    const { values, failure } = await direct(names.map((name) => ({ request: `cursor/${name}` })));
     const outcomes = values.map(({ outcome, error }) => outcome?.outcome ?? error.code);
     expect(outcomes).toEqual(["accepted", "skipped", "accepted", "completed", "rejected", -32601]);
-    expect(run.exitCode).toBe(0);
+    expect(failure).toBeUndefined();
   });
 
   test("CAP_YOLO allows once, but never a change to a forbidden file", async () => {
@@ -125,14 +248,22 @@ describe.runIf(POSIX)("ACP", () => {
   });
 
   test.for([
-    [{ role: "reviewer", writes: [] }, "1", "ask", "role is read-only"],
-    [{}, "0", "agent", "no terminal"],
-  ])("%j under CAP_YOLO=%s is denied", async ([fields, CAP_YOLO, mode, why]) => {
-    const box = await sandbox({ CAP_YOLO });
-    const { call, values, run } = await drive(box, [task("a", [], fields)], [{ shell: "touch x" }]);
-    expect([call.mode, ...values, box.exists("x")]).toEqual([mode, "reject-once", false]);
-    expect(run.stderr).toContain(why);
-  });
+    ["read-only", "agent plan ask", "ask", "role is read-only"],
+    ["read-only", "build plan", "plan", "role is read-only"],
+    ["read-only", "build", "build", "no read-only mode"],
+    ["guarded", "agent plan ask", "agent", "no terminal"],
+  ])(
+    "%s access with the modes %s runs in %s, and is denied a command",
+    async ([access, modes, mode, why]) => {
+      const { box, call, values, lines } = await direct(
+        [{ shell: "touch x" }],
+        { access },
+        { FAKE_ACP_MODES: modes },
+      );
+      expect([call.mode, ...values, box.exists("x")]).toEqual([mode, "reject-once", false]);
+      expect(lines.join()).toContain(why);
+    },
+  );
 
   test.for([
     [{ start: true }, "half-way (cancelled)"],

@@ -1,16 +1,23 @@
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { PassThrough } from "node:stream";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { webUrl } from "../../src/agent/cloud/remote.ts";
+import { watchRun } from "../../src/agent/cloud/watch.ts";
+import { MessageReader } from "../../src/agent/sdk/messages.ts";
 import { quote } from "../../src/system/terminal-text.ts";
-import { installSdk } from "../support/install-sdk.ts";
-import { repository, resultOf, resume, runPlan, startPlan, task } from "../support/plans.ts";
-import { commandPath, POSIX, sandbox } from "../support/sandbox.ts";
-import { transportContract } from "./contract.ts";
+import { callAgent } from "../../src/turn/call-agent.ts";
+import { canRunRealSdk, installRealSdk } from "../support/install-sdk.ts";
+import { repository, resultOf, resume, task as routedTask, runPlan, startPlan } from "../support/plans.ts";
+import { commandPath, sandbox } from "../support/sandbox.ts";
+import { OTHER_KEY, transportContract } from "./contract.ts";
 
 const CLOUD = ["--transport", "cloud"];
 const PUSHING = [...CLOUD, "--allow-push"];
 const RESUME = ["--resume", "last", "--json"];
-const OFFLINE = { name: "NetworkError", message: "Network request failed", isRetryable: true };
+/** Pinned, which spares each run the process that lists the models. */
+const task = (id, after = [], fields = {}) =>
+  routedTask(id, after, { model: "composer-2.5", pin: true, ...fields });
+const OFFLINE = "drop";
 
 /** Pushes the project to a bare repository, and returns git for that. */
 function addRemote(box, git) {
@@ -21,41 +28,80 @@ function addRemote(box, git) {
   return (...args) => git("--git-dir", path, ...args);
 }
 
-async function setUp(files = { list: "start\n" }, env = {}) {
-  const box = await sandbox(env);
+async function setUp(files = { list: "start\n" }) {
+  const box = await sandbox();
   const git = repository(box, files);
   box.agent.script((call) => [{ write: `${call.task}.txt`, content: "made" }]);
-  return { box, git, remote: addRemote(box, git), sdk: installSdk(box) };
+  return { box, git, remote: addRemote(box, git), cloud: await installRealSdk(box) };
 }
 
 const refused = (advice) => ({ exitCode: 2, stderr: expect.stringContaining(advice) });
 
-describe.runIf(POSIX)("the cloud", () => {
-  transportContract((box, git) => installSdk(box) && addRemote(box, git) && PUSHING);
+describe.runIf(canRunRealSdk())("the cloud, through the real SDK", () => {
+  transportContract(async (box, git) => {
+    (await installRealSdk(box)).keys.push(OTHER_KEY);
+    addRemote(box, git);
+    return PUSHING;
+  });
 
-  test("a commit that is not pushed, or a push with no consent, is refused before anything starts", async () => {
-    const { box, git, sdk } = await setUp();
+  test("the SDK's store lets a local agent's record move to the next worktree", async () => {
+    const { box } = await setUp();
+    const script = `import { JsonlLocalAgentStore } from "@cursor/sdk";
+      const { agents } = new JsonlLocalAgentStore("store");
+      const agent = await agents.create({ agent: { agentId: "a", cwd: "/1", status: "idle", createdAt: 1, updatedAt: 1 } });
+      await agents.update({ agent: { ...agent, cwd: "/2" } });
+      console.log((await agents.get({ agentId: "a" })).cwd);`;
+    expect((await box.exec(box.launch.node, ["--input-type=module", "-e", script])).stdout).toBe("/2");
+  });
+
+  test("with two models on offer, one agent starts, on one of them", async () => {
+    const { box, cloud } = await setUp();
+    cloud.models = cloud.models.filter(({ id }) => ["kimi-k3", "gpt-5.5"].includes(id));
+    expect((await runPlan(box, [routedTask("a")], CLOUD)).task.a).toMatchObject({
+      status: "ok",
+      attempts: 1,
+    });
+    expect(cloud.calls("create")).toMatchObject([
+      { model: { id: expect.stringMatching(/kimi-k3|gpt-5.5/) } },
+    ]);
+  });
+
+  test("a branch that never arrives is a failure, whichever tool wrote", async () => {
+    const { box, cloud } = await setUp();
+    cloud.pushes = false;
+    box.agent.script(() => [box.agent.calls.length === 1 ? { write: "a.txt" } : { shell: "touch a.txt" }]);
+    const failed = { status: "failed", attempts: 2, reason: expect.stringContaining("never arrived") };
+    expect((await runPlan(box, [task("a")], CLOUD)).task.a).toMatchObject(failed);
+  });
+
+  test("six images, a commit that is not pushed, or a push with no consent is refused before anything starts", async () => {
+    const { box, git, cloud } = await setUp();
     expect(await runPlan(box, [task("a"), task("b", ["a"])], CLOUD)).toMatchObject(refused("--allow-push"));
+    const images = Array(6).fill(`--image=${box.write("../a.png", "pixels")}`);
+    expect(await runPlan(box, [task("a")], [...CLOUD, "--", ...images])).toMatchObject(
+      refused("up to 5 images"),
+    );
     git("switch", "--quiet", "-c", "topic");
     git("commit", "--quiet", "--allow-empty", "-m", "mine");
     expect(await runPlan(box, [task("a")], PUSHING)).toMatchObject(refused("git push -u origin topic"));
-    expect([box.exists(".cursor-auto-plan"), sdk.calls("create")]).toEqual([false, []]);
+    expect([box.exists(".cursor-auto-plan"), cloud.calls("create")]).toEqual([false, []]);
   });
 
-  test.runIf(process.platform === "linux").for([
+  test.for([
     ["y", 0, 2],
     ["n", 2, 0],
   ])("on a terminal, %s answers whether to push", async ([answer, exitCode, agents]) => {
     const { box } = await setUp();
     const plan = box.write("../plan.json", { tasks: [task("a"), task("b", ["a"])] });
-    const args = [process.execPath, commandPath("cursor-auto-plan"), "--exec", "--plan-file", plan, ...CLOUD];
+    const args = [box.launch.node, commandPath("cursor-auto-plan"), "--exec", "--plan-file", plan, ...CLOUD];
     const terminal = box.exec("script", ["-qec", args.map(quote).join(" "), "/dev/null"], { stdin: "pipe" });
     terminal.stdout.on("data", (text) => `${text}`.includes("[y/N]") && terminal.stdin.write(`${answer}\n`));
     expect([(await terminal).exitCode, box.agent.calls.length]).toEqual([exitCode, agents]);
   });
 
   test("independent tasks need no push, and the summary has their links and cost", async () => {
-    const { box, remote } = await setUp(undefined, { FAKE_SDK_CENTS: "25" });
+    const { box, remote, cloud } = await setUp();
+    cloud.cents = 25;
     const flags = [...CLOUD, "--max-parallel", "1", "--", "--create-pr"];
     const run = await runPlan(box, [task("a"), task("b")], flags);
     expect(run).toMatchObject({ exitCode: 0, cost_usd: 0.5, tokens: 62_000 });
@@ -82,7 +128,7 @@ describe.runIf(POSIX)("the cloud", () => {
     expect([args.includes("--create-pr"), args.includes("--api-key")]).toEqual([false, true]);
   });
 
-  test("deletions, modes and a folder in place of a file come home", async () => {
+  test("deletions, modes and a folder in place of a file arrive", async () => {
     const { box, git } = await setUp({
       gone: "x",
       "was/folder": "x",
@@ -147,33 +193,35 @@ describe.runIf(POSIX)("the cloud", () => {
   });
 
   test.for([
-    ["an unexpected error", { name: "NetworkError", message: "oops", status: 500 }, 2],
-    ["a login error", { name: "AuthenticationError", message: "bad key", status: 401 }, 1],
-    ["an access error", { name: "UnknownAgentError", message: "not yours", status: 403 }, 1],
+    ["an unexpected error", { status: 500, code: "internal_error" }, 2, "internal_error"],
+    ["a login error", { status: 401, code: "unauthorized" }, 1, "set CURSOR_API_KEY"],
+    ["an access error", { status: 403, code: "forbidden" }, 1, "check your access"],
+    ["a usage error", { status: 429, code: "usage_limit_exceeded" }, 1, "usage_limit"],
     [
-      "a usage error",
-      { name: "RateLimitError", message: "spent", status: 429, code: "usage_limit_exceeded" },
+      "a long wait",
+      { status: 429, code: "rate_limit_exceeded", headers: { "retry-after": "3600" } },
       1,
+      "in 3600 s",
     ],
-  ])("%s", async ([, error, attempts]) => {
-    const { box, sdk } = await setUp();
-    sdk.fail("send", error, error, error);
-    const run = await runPlan(box, [task("a", [], { model: "composer-2.5", pin: true })], CLOUD);
-    expect(run.task.a).toMatchObject({ status: "failed", attempts });
-    expect(new Set(sdk.calls("send").map(({ agentId }) => agentId)).size).toBe(1);
+  ])("%s", async ([, error, attempts, said]) => {
+    const { box, cloud } = await setUp();
+    cloud.fail("create", error, error, error);
+    const run = await runPlan(box, [task("a")], CLOUD);
+    expect(run.task.a).toMatchObject({ status: "failed", attempts, reason: expect.stringContaining(said) });
+    expect(new Set(cloud.calls("create").map(({ agentId }) => agentId)).size).toBe(1);
   });
 
   test("a lost reply and a broken stream start no second agent", async () => {
-    const { box, sdk } = await setUp();
-    sdk.fail("reply", OFFLINE);
-    sdk.fail("stream", OFFLINE);
+    const { box, cloud } = await setUp();
+    cloud.fail("reply", OFFLINE);
+    cloud.fail("stream", OFFLINE);
     expect((await runPlan(box, [task("a")], CLOUD)).task.a).toMatchObject({ attempts: 1, files: ["a.txt"] });
-    expect(sdk.calls("send")).toHaveLength(1);
+    expect(cloud.calls("create")).toHaveLength(1);
   });
 
   test("a cancellation that Cursor does not confirm is none, and the resume re-attaches", async () => {
-    const { box, sdk } = await setUp();
-    sdk.fail("cancelRun", OFFLINE, OFFLINE);
+    const { box, cloud } = await setUp();
+    cloud.fail("cancel", OFFLINE, OFFLINE);
     box.agent.hold();
     const run = startPlan(box, [task("a")], CLOUD);
     const call = await box.agent.next();
@@ -181,14 +229,14 @@ describe.runIf(POSIX)("the cloud", () => {
     const stillRunning = { status: "failed", reason: expect.stringContaining("may still be running") };
     expect((await resultOf(run)).task.a).toMatchObject(stillRunning);
 
-    sdk.fail("listRuns", OFFLINE, OFFLINE);
+    cloud.fail("runs", OFFLINE, OFFLINE);
     expect((await resume(box)).task.a).toMatchObject(stillRunning);
     const again = box.plan(RESUME);
     await new Promise((done) =>
       again.stderr.on("data", (text) => `${text}`.includes("re-attached") && done()),
     );
     await call.perform({ write: "a.txt", content: "made" }, { finish: "done" });
-    expect([(await again).exitCode, box.read("a.txt"), sdk.calls("send").length]).toEqual([0, "made", 1]);
+    expect([(await again).exitCode, box.read("a.txt"), cloud.calls("create").length]).toEqual([0, "made", 1]);
   });
 
   test.for([
@@ -196,7 +244,8 @@ describe.runIf(POSIX)("the cloud", () => {
     ["SIGINT", "SIGKILL"],
     ["SIGKILL", "SIGKILL"],
   ])("a %s and then a %s during the check leave the agent's cost counted once", async (signals) => {
-    const { box, sdk } = await setUp(undefined, { FAKE_SDK_CENTS: "25" });
+    const { box, cloud } = await setUp();
+    cloud.cents = 25;
     const waiting = ["--verify", "echo under-$((1 + 1)); sleep 60"];
     for (const [index, signal] of signals.entries()) {
       const run = index === 0 ? startPlan(box, [task("a")], [...CLOUD, ...waiting]) : box.plan(RESUME);
@@ -207,13 +256,14 @@ describe.runIf(POSIX)("the cloud", () => {
     const run = await resume(box, ["--verify", "true", "--budget", "0.3"]);
     const events = box.readLines(`.cursor-auto-plan/${run.run_id}/events.jsonl`);
     expect(events.map(({ cost_usd }) => cost_usd).filter(Boolean)).toEqual([0.25]);
-    expect([run.status, box.read("a.txt"), sdk.calls("send").length]).toEqual(["ok", "made", 1]);
+    expect([run.status, box.read("a.txt"), cloud.calls("create").length]).toEqual(["ok", "made", 1]);
   });
 
   test("an agent whose submission was never answered is collected after a SIGKILL", async () => {
-    const { box, git, sdk } = await setUp();
+    const { box, git, cloud } = await setUp();
     box.agent.hold();
-    const run = startPlan(box, [task("a")], CLOUD, { env: { FAKE_SDK_NEVER_REPLIES: "1" } });
+    cloud.fail("reply", "silence");
+    const run = startPlan(box, [task("a")], CLOUD);
     const call = await box.agent.next();
     process.kill(run.pid, "SIGKILL");
     await run;
@@ -222,7 +272,7 @@ describe.runIf(POSIX)("the cloud", () => {
     git("commit", "--quiet", "-am", "more");
     git("push", "--quiet");
     expect((await resume(box)).task.a).toMatchObject({ status: "ok", files: ["a.txt"] });
-    expect([box.read("a.txt"), box.read("list"), sdk.calls("send").length]).toEqual([
+    expect([box.read("a.txt"), box.read("list"), cloud.calls("create").length]).toEqual([
       "made",
       "moved on\n",
       1,
@@ -237,4 +287,43 @@ test.for([
   "https://example.com/team/app/",
 ])("%s is given to Cursor as its page, with no credentials", (url) => {
   expect(webUrl(url)).toBe("https://example.com/team/app");
+});
+
+test("silence while the machine boots is not idleness, and silence after the agent has begun is", async () => {
+  vi.useFakeTimers({ toFake: ["performance", "setInterval", "clearInterval"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const messages = new PassThrough({ objectMode: true });
+  messages.write({ type: "status", status: "CREATING" });
+  const Agent = {
+    cancelRun: vi.fn(async () => void messages.end()),
+    getRun: async () => ({ status: "cancelled" }),
+  };
+  const run = async (request) => {
+    await watchRun(
+      { Agent },
+      { status: "running", stream: () => messages },
+      new MessageReader(request.emit),
+      request,
+    );
+    return { answer: "", failure: { kind: "called-off" } };
+  };
+  const request = { cwd: "/", signal: new AbortController().signal, emit() {} };
+  const call = callAgent({ run }, request, { task_timeout_sec: 600, idle_timeout_sec: 5 });
+  await vi.advanceTimersByTimeAsync(60_000);
+  expect(Agent.cancelRun).not.toHaveBeenCalled();
+  messages.write({ type: "thinking" });
+  await vi.advanceTimersByTimeAsync(10_000);
+  expect((await call).failure.message).toBe("idle for 5 s");
+});
+
+test.for([
+  ["read_file", "reading"],
+  ["run_terminal_cmd", "commands"],
+  ["something_new", "commands"],
+  ["edit_file", "edits"],
+  ["edit", "edits"],
+])("a call of %s counts as %s", async ([name, seen]) => {
+  const reader = new MessageReader(() => undefined);
+  await reader.follow({ stream: () => [{ type: "tool_call", call_id: "1", name, status: "completed" }] });
+  expect(reader.seen).toBe(seen);
 });

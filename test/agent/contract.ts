@@ -2,6 +2,8 @@ import { expect, test } from "vitest";
 import { repository, resultOf, resume, runPlan, startPlan, task } from "../support/plans.ts";
 import { sandbox } from "../support/sandbox.ts";
 
+export const OTHER_KEY = "plain-words-one";
+
 /**
  * What every transport must do. `connect(box, git)` puts a stand-in for Cursor in place that takes
  * its steps from `box.agent`, and returns the flags that select it.
@@ -44,7 +46,7 @@ export function transportContract(connect) {
 
   test("a recording holds no key, and replays to the same attempts, costs and links", async () => {
     const { box, flags } = await setUp();
-    const key = "plain-words-one";
+    const key = OTHER_KEY;
     box.agent.script(() =>
       box.agent.calls.length === 1 ? [{ fail: "stalled" }] : [{ say: key }, { write: "a.txt" }],
     );
@@ -62,6 +64,7 @@ export function transportContract(connect) {
       { shell: `echo ${call.task} >> list` },
     ];
     const complete = (call, content = undefined) => call.perform(...work(call, content), { finish: "done" });
+    const variant = ({ model, parameters }) => JSON.stringify([model, parameters]);
     const tasks = [task("a"), task("b", ["a"]), task("c", ["a"]), task("d", ["b", "c"])];
     const check = ["--verify", "! grep -q wrong *.txt"];
     box.agent.hold();
@@ -73,7 +76,10 @@ export function transportContract(connect) {
     const [weak, c] = [await box.agent.next("b"), await box.agent.next("c")];
     await complete(weak, "wrong");
     const strong = await box.agent.next("b");
-    expect([strong.model === weak.model, strong.prompt.includes("FAILED THE CHECK")]).toEqual([false, true]);
+    expect([variant(strong) === variant(weak), strong.prompt.includes("FAILED THE CHECK")]).toEqual([
+      false,
+      true,
+    ]);
     await Promise.all([finished("b"), complete(strong)]);
     await c.perform({ say: "half-way" });
     process.kill(run.pid, "SIGINT");

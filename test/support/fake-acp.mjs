@@ -9,6 +9,7 @@ import { startTurn } from "./fake-turn.mjs";
 
 const { env } = process;
 const sessionId = "fake-session";
+const EFFORTS = ["none", "low", "medium", "high", "xhigh", "max"];
 const OPTIONS = ["allow-always", "allow-once", "reject-once"].map((optionId) => ({
   optionId,
   name: optionId,
@@ -34,8 +35,9 @@ function presets(ids) {
 }
 
 export function serveAcp(options, { ids, saveAsDefault, takeSteps }) {
-  const values = presets(ids);
-  const session = { model: values[0], mode: "agent" };
+  let values = presets(ids);
+  const modes = (env.FAKE_ACP_MODES ?? "agent plan ask").split(" ");
+  const session = { model: values[0], mode: modes[0], parameters: {} };
   const waiting = new Map();
   const cancelled = new Promise((done) => waiting.set("cancel", done));
   // Counting from 0, as the client does, makes the ids of the two sides meet.
@@ -45,36 +47,71 @@ export function serveAcp(options, { ids, saveAsDefault, takeSteps }) {
       waiting.set(id, done);
       send({ id, method, params });
     });
+  const select = (id, category, currentValue, all) => ({
+    id,
+    name: id,
+    category,
+    type: "select",
+    currentValue,
+    options: all.map((value) => ({ value, name: value })),
+  });
   const configOptions = () => [
-    {
-      id: "model",
-      name: "Model",
-      category: "model",
-      type: "select",
-      currentValue: session.model,
-      options: values.map((value) => ({ value, name: value })),
-    },
+    select("model", "model", session.model, values),
+    ...Object.entries(session.parameters).map(([id, value]) =>
+      id === "fast"
+        ? select(id, "model_config", value, ["false", "true"])
+        : select(id, "thought_level", value, EFFORTS),
+    ),
   ];
+  const bare = (value) => value.replace(/\[.*/, "");
   const refusal = (code, message, data) => ({ error: { code, message, data } });
 
   const methods = {
-    initialize: () => ({ result: { protocolVersion: 1, agentCapabilities: { loadSession: true } } }),
+    /** FAKE_ACP_PRESETS is a build from before the parameterized picker. */
+    initialize({ clientCapabilities }) {
+      if (clientCapabilities._meta?.parameterizedModelPicker && !env.FAKE_ACP_PRESETS)
+        values = values.map(bare);
+      session.model = values[0];
+      return { result: { protocolVersion: 1, agentCapabilities: { loadSession: true } } };
+    },
     "session/new"({ cwd, mcpServers }) {
       if (!cwd || !mcpServers) return refusal(-32602, "Invalid params");
       if (env.FAKE_AGENT_LOGGED_OUT) return refusal(-32000, "Authentication required");
       if (env.FAKE_ACP_OFFLINE)
         return refusal(-32603, "Internal error", { message: "Failed to initialize session services" });
-      return { result: { sessionId, configOptions: configOptions() } };
+      const availableModes = modes.map((id) => ({ id, name: id }));
+      return {
+        result: {
+          sessionId,
+          configOptions: configOptions(),
+          modes: { currentModeId: session.mode, availableModes },
+        },
+      };
     },
     "session/set_mode"({ modeId }) {
+      if (!modes.includes(modeId)) return refusal(-32602, "Invalid params");
       session.mode = modeId;
       return { result: {} };
     },
     "session/set_config_option"({ configId, value }) {
-      if (configId !== "model" || !values.includes(value)) return refusal(-32602, "Invalid model value");
-      session.model = value;
-      const parameters = [...value.matchAll(/(\w+)=(\w+)/g)].map(([, id, value]) => ({ id, value }));
-      saveAsDefault(value.replace(/\[.*/, ""), parameters);
+      const option = configOptions().find(({ id }) => id === configId);
+      if (!option?.options.some((offered) => offered.value === value))
+        return refusal(-32602, "Invalid model value");
+      const stated = (preset) =>
+        Object.fromEntries(
+          [...preset.matchAll(/(effort|reasoning|fast)=(\w+)/g)].map((pair) => pair.slice(1)),
+        );
+      if (configId !== "model") session.parameters[configId] = value;
+      else {
+        session.model = value;
+        session.parameters =
+          value === bare(value) ? stated(presets(ids).find((preset) => bare(preset) === value)) : {};
+      }
+      const parameters = Object.entries({ ...stated(session.model), ...session.parameters });
+      saveAsDefault(
+        bare(session.model),
+        parameters.map(([id, value]) => ({ id, value })),
+      );
       return { result: { configOptions: configOptions() } };
     },
     "session/prompt"({ prompt }, id) {
@@ -93,7 +130,7 @@ export function serveAcp(options, { ids, saveAsDefault, takeSteps }) {
 
 /** The steps of print mode, and some of its own. FAKE_ACP_ALLOWLIST is the start of commands that never ask. */
 function startAcpTurn(options, promptId, ask, cancelled) {
-  const end = (stopReason) => send({ id: promptId, result: { stopReason } });
+  const end = (stopReason, usage) => send({ id: promptId, result: { stopReason, usage } });
   let calls = 0;
   let deaf = false;
   cancelled.then(async () => {
@@ -143,9 +180,9 @@ function startAcpTurn(options, promptId, ask, cancelled) {
     deaf: () => {
       deaf = true;
     },
-    async finish({ finish: answer }) {
+    async finish({ finish: answer, usage }) {
       await steps.say({ say: answer });
-      await end("end_turn");
+      await end("end_turn", usage);
       // It lives on until it is ended, but takes no more steps.
       await new Promise(() => {});
     },

@@ -58,6 +58,8 @@ export async function sandbox(extraEnv = {}) {
     rmSync(root, { recursive: true, force: true, maxRetries: 10 });
   });
 
+  /** What starts the commands. A test may name another Node, or a program to start everything through. */
+  const launch = { node: process.execPath, prefix: [] };
   const exec = (file, args, options = {}) => {
     const stdin = options.input === undefined ? "ignore" : "pipe";
     const settings = {
@@ -68,10 +70,11 @@ export async function sandbox(extraEnv = {}) {
       ...options,
       env: { ...env, ...options.env },
     };
-    children.push(execa(file, args, settings));
+    const [first, ...rest] = [...launch.prefix, file, ...args];
+    children.push(execa(first, rest, settings));
     return children.at(-1);
   };
-  const run = (command, args, options) => exec(process.execPath, [commandPath(command), ...args], options);
+  const run = (command, args, options) => exec(launch.node, [commandPath(command), ...args], options);
   const read = (path) => readFileSync(resolve(cwd, path), "utf8");
 
   return {
@@ -80,6 +83,7 @@ export async function sandbox(extraEnv = {}) {
     cwd,
     env,
     agent,
+    launch,
     exec,
     run,
     read,

@@ -1,37 +1,42 @@
 import { RequestError } from "@agentclientprotocol/sdk";
 import { errorMessage } from "../../system/problem.ts";
-import { diagnose, type Failure, type FailureKind, isRefusal } from "../failure.ts";
+import { oneLine } from "../../system/terminal-text.ts";
+import { diagnose, type Failure, isRefusal } from "../failure.ts";
 import type { Transcript } from "./transcript.ts";
 
 const AUTHENTICATION_REQUIRED = -32000;
 const TEXT_KEPT = 16_000;
+const LOGIN = { kind: "login", remedy: "run `cursor-agent login`" } as const;
 
 /** Sentences that take the place of print mode's fuller errors. */
-const CALLS_TO_ACTION = new Map<string, FailureKind>([
-  ["Please sign in to continue", "login"],
-  ["Upgrade your plan to continue", "usage-limit"],
-  ["Add a payment method to continue", "usage-limit"],
-  ["Check your settings to continue", "local-setup"],
+const CALLS_TO_ACTION = new Map<string, Omit<Failure, "message">>([
+  ["Please sign in to continue", LOGIN],
+  ["Upgrade your plan to continue", { kind: "usage-limit" }],
+  ["Add a payment method to continue", { kind: "usage-limit" }],
+  ["Check your settings to continue", { kind: "local-setup" }],
 ]);
 const CURSORS_ERROR = /^Error: ((Non)?RetriableError|ActionRequiredError|ConnectError|\[[a-z_]+\])/;
 
 /**
- * Cursor reports an error as one last chunk, and then ends the turn as if all were well:
- * https://github.com/get-bb/bb/pull/3668. An answer that only speaks of an error is no failure.
+ * Cursor reports an error as one last chunk after an empty line, and then ends the turn as if all were well:
+ * https://github.com/get-bb/bb/pull/3668. Any other text is the model's, and is never diagnosed.
  */
-export function failureInText({ message, lastChunk }: Transcript): Failure | undefined {
-  const standsApart = lastChunk.startsWith("\n\n") && lastChunk.trim() !== "";
-  const ending = (standsApart ? lastChunk : (message.trim().split("\n\n").at(-1) ?? ""))
-    .trim()
-    .slice(0, TEXT_KEPT);
-  const kind = ending.startsWith("Error: [unauthenticated]") ? "login" : CALLS_TO_ACTION.get(ending);
-  if (kind === "login") return loginFailure(ending);
-  if (kind) return { kind, message: `Cursor says "${ending}"` };
-  const failure = diagnose(ending, "the agent reported an error");
-  const isBareRefusal = isRefusal(failure.kind) && ending === message.trim();
-  const isError =
-    CURSORS_ERROR.test(ending) || (standsApart && (ending.startsWith("Error: ") || isBareRefusal));
-  return isError ? failure : undefined;
+export function failureInText({
+  lastChunk,
+  hasOneChunkOnly,
+}: Pick<Transcript, "lastChunk" | "hasOneChunkOnly">): Failure | undefined {
+  const standsApart = lastChunk.startsWith("\n\n");
+  if (!standsApart && !hasOneChunkOnly) return undefined;
+  const text = lastChunk.trim().slice(0, TEXT_KEPT);
+  const known = text.startsWith("Error: [unauthenticated]") ? LOGIN : CALLS_TO_ACTION.get(text);
+  if (known) return { ...known, source: "cursor", message: `Cursor says "${oneLine(text, 400)}"` };
+  const failure = diagnose(text, "the agent reported an error");
+  if (CURSORS_ERROR.test(text)) return { ...failure, source: "cursor" };
+  if (!standsApart) return undefined;
+  // With nothing before it, no model has had its turn.
+  if (hasOneChunkOnly && (isRefusal(failure.kind) || text.startsWith("Error: "))) return failure;
+  if (!text.startsWith("Error: ")) return undefined;
+  return { kind: "agent", message: `the agent reported an error: ${oneLine(text, 400)}` };
 }
 
 /** For a request that was refused, or that the end of the stream left unanswered. */
@@ -41,11 +46,7 @@ export function failureOfRequest(error: unknown, stderr: string, exit: string): 
   const said = [error.message, error.data && JSON.stringify(error.data)].filter(Boolean).join(" ");
   const failure = diagnose(`${stderr}\n${said}`, "the agent refused a request");
   if (failure.kind !== "agent") return failure;
-  if (error.code === AUTHENTICATION_REQUIRED) return loginFailure(error.message);
+  if (error.code === AUTHENTICATION_REQUIRED) return { ...failure, ...LOGIN };
   if (!said.includes("Failed to initialize session services")) return failure;
-  return { kind: "local-setup", message: `${failure.message}; check your network and CURSOR_API_KEY` };
-}
-
-function loginFailure(said: string): Failure {
-  return diagnose(`Authentication required: ${said}`, said);
+  return { ...failure, kind: "local-setup", remedy: "check your network and CURSOR_API_KEY" };
 }

@@ -1,44 +1,122 @@
-import { CURSOR_AUTO } from "../../models/catalogue.ts";
-import { familyKey, parseModelId } from "../../models/figures.ts";
+// Between catalogue ids and a session's config options. It is pure.
+//
+// Cursor offers one preset for each family, such as `gpt-5.5[context=272k,reasoning=medium,fast=false]`. To a client
+// that asks for its parameterized picker it offers bare families, and further options for the selected one.
+import type { SessionConfigOption } from "@agentclientprotocol/sdk";
+import {
+  plainValue,
+  SETTINGS,
+  type Setting,
+  settingOf,
+  type Variant,
+  variantOf,
+  wantedBy,
+} from "../variant.ts";
 
-export interface ModelValue {
+/** The arguments of `session/set_config_option`. */
+export interface Change {
+  configId: string;
   value: string;
-  /** The settings in which it is not the model that was asked for. */
-  differences: string[];
 }
 
-interface Variant {
-  family: string;
-  settings: Record<string, string | undefined>;
+export function optionOf(
+  options: SessionConfigOption[],
+  name: "model" | "mode",
+): SessionConfigOption | undefined {
+  return options.find(({ id }) => id === name) ?? options.find(({ category }) => category === name);
 }
 
-/** Cursor advertises one preset for each family, such as `gpt-5.5[context=272k,reasoning=medium,fast=false]`. */
-export function advertisedValue(model: string, values: string[]): ModelValue | undefined {
-  const families = new Set(values.map((value) => familyKey(nameOf(value))));
-  const variantOf = (id: string): Variant => parseVariant(id, (name) => families.has(familyKey(name)));
-  const wanted = variantOf(model === CURSOR_AUTO ? "default" : model);
+export function valuesOf(option: SessionConfigOption | undefined): string[] {
+  if (option?.type !== "select") return [];
+  return option.options.flatMap((entry) =>
+    "options" in entry ? entry.options.map(({ value }) => value) : entry.value,
+  );
+}
+
+/** The first step to a catalogue id: the nearest value of its family. It resets the parameters. */
+export function modelChange(id: string, options: SessionConfigOption[]): Change | undefined {
+  const picker = optionOf(options, "model");
+  const nearest = nearestValue(id, valuesOf(picker));
+  return picker && nearest && { configId: picker.id, value: nearest.value };
+}
+
+/** The second step, from the options in the reply to the first. There is none without the parameterized picker. */
+export function parameterChanges(id: string, options: SessionConfigOption[]): Change[] {
+  const wanted = wantedBy(id, familiesOf(options));
+  return parametersOf(options).flatMap(([setting, option]) => {
+    const value = valuesOf(option).find((offered) => plainValue(offered) === wanted[setting]);
+    return value && value !== option.currentValue ? { configId: option.id, value } : [];
+  });
+}
+
+/** Whether the two steps lead to this id. A family's parameters are not known until it is selected, so they are trusted. */
+export function isOffered(id: string, options: SessionConfigOption[]): boolean {
+  return nearestValue(id, valuesOf(optionOf(options, "model")))?.conflicts === 0;
+}
+
+/** The settings in which the session, as it is now, is not this id. */
+export function differencesFrom(id: string, options: SessionConfigOption[]): Setting[] {
+  return differences(wantedBy(id, familiesOf(options)), selected(options));
+}
+
+/** The catalogue id that the session runs now, or that it would run with the preset `value`. */
+export function catalogueIdOf(
+  ids: string[],
+  options: SessionConfigOption[],
+  value?: string,
+): string | undefined {
+  const families = familiesOf(options);
+  const running = selected(options, value);
+  const matches = ids
+    .map((id) => ({ id, wanted: wantedBy(id, families) }))
+    .filter(({ wanted }) => wanted.family === running.family && differences(wanted, running).length === 0);
+  const likeness = ({ wanted }: { wanted: Variant }): number =>
+    SETTINGS.filter((setting) => wanted[setting] === running[setting]).length;
+  return matches.sort((a, b) => likeness(b) - likeness(a))[0]?.id;
+}
+
+function nearestValue(id: string, values: string[]): { value: string; conflicts: number } | undefined {
+  const families = familiesAmong(values);
+  const wanted = wantedBy(id, families);
   return values
-    .map((value) => ({ value, ...variantOf(value) }))
-    .filter(({ family }) => family === wanted.family)
-    .map(({ value, settings }) => ({
-      value,
-      differences: Object.entries(wanted.settings)
-        .filter(([name, setting]) => setting !== undefined && setting !== settings[name])
-        .map(([name]) => name),
-    }))
-    .sort((a, b) => a.differences.length - b.differences.length)[0];
+    .flatMap((value) => {
+      const offered = variantOf(value, families);
+      const conflicts = differences(wanted, offered).filter((setting) => offered[setting]).length;
+      return offered.family === wanted.family ? { value, conflicts } : [];
+    })
+    .sort((a, b) => a.conflicts - b.conflicts)[0];
 }
 
-function nameOf(id: string): string {
-  return id.replace(/\[.*/, "");
+function differences(wanted: Variant, actual: Variant): Setting[] {
+  return SETTINGS.filter((setting) => {
+    // Some families always think, and their ids do not say so.
+    if (!wanted[setting] || (setting === "thinking" && wanted.thinking === "false")) return false;
+    return wanted[setting] !== (actual[setting] ?? "false");
+  });
 }
 
-function parseVariant(id: string, isFamily: (name: string) => boolean): Variant {
-  const { family, effort, fast, thinking } = parseModelId(nameOf(id), isFamily);
-  // Some families always think, and their ids do not say so.
-  const settings: Variant["settings"] = { effort, fast: `${fast}`, thinking: thinking ? "true" : undefined };
-  for (const [, name = "", setting] of id.matchAll(/[[,](\w+)=([^,\]]*)/g)) {
-    settings[/effort|reasoning/.test(name) ? "effort" : name] = setting?.replace("extra-high", "xhigh");
-  }
-  return { family: familyKey(family), settings };
+function selected(options: SessionConfigOption[], value?: string): Variant {
+  const current = String(optionOf(options, "model")?.currentValue);
+  const variant = variantOf(value ?? current, familiesOf(options));
+  // The parameters are those of the current family alone.
+  if ((value ?? current) === current)
+    for (const [setting, { currentValue }] of parametersOf(options))
+      variant[setting] = plainValue(`${currentValue}`);
+  return variant;
+}
+
+function parametersOf(options: SessionConfigOption[]): [Setting, SessionConfigOption][] {
+  return options.flatMap((option): [Setting, SessionConfigOption][] => {
+    const setting = settingOf(option.id) ?? (option.category === "thought_level" && "effort");
+    return setting ? [[setting, option]] : [];
+  });
+}
+
+function familiesOf(options: SessionConfigOption[]): string[] {
+  return familiesAmong(valuesOf(optionOf(options, "model")));
+}
+
+/** Only a family that ends in a word for an effort needs to be named. Leaving the rest out keeps a pick fast. */
+function familiesAmong(values: string[]): string[] {
+  return values.filter((value) => variantOf(value.replace(/\[.*/, "")).effort);
 }

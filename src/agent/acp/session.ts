@@ -1,51 +1,91 @@
-import { type ClientContext, PROTOCOL_VERSION, type SessionConfigOption } from "@agentclientprotocol/sdk";
+import {
+  type ClientContext,
+  type NewSessionResponse,
+  PROTOCOL_VERSION,
+  type PromptResponse,
+} from "@agentclientprotocol/sdk";
+import type { Usage } from "../../models/figures.ts";
+import { onAbort } from "../../system/abort.ts";
 import type { Failure } from "../failure.ts";
+import { usageOf } from "../stream.ts";
 import type { AgentRequest } from "../transport.ts";
-import { advertisedValue } from "./model-value.ts";
+import { type Change, differencesFrom, optionOf, parameterChanges, valuesOf } from "./model-value.ts";
 
-export interface Session {
-  sessionId: string;
-  /** The option that selects a model, and its value for ours. */
-  configId: string;
-  value: string;
-}
+/** Best first. With neither, a read-only role is held only by the answers to its requests. */
+const READ_ONLY_MODES = ["ask", "plan"];
+
+export type Session = NewSessionResponse & {
+  configOptions: NonNullable<NewSessionResponse["configOptions"]>;
+};
 
 /** `authenticate` is left out: it is needless with a login or a key, and without one it waits for a person. */
-export async function openSession(
-  agent: ClientContext,
-  { model, cwd, access, emit }: AgentRequest,
-): Promise<Session | Failure> {
+export async function openSession(agent: ClientContext, cwd: string): Promise<Session | Failure> {
   const { protocolVersion } = await agent.request("initialize", {
     protocolVersion: PROTOCOL_VERSION,
-    clientCapabilities: { fs: { readTextFile: false, writeTextFile: false }, terminal: false },
+    clientCapabilities: {
+      fs: { readTextFile: false, writeTextFile: false },
+      terminal: false,
+      _meta: { parameterizedModelPicker: true },
+    },
   });
-  if (protocolVersion !== PROTOCOL_VERSION) {
-    const message = `the agent speaks ACP ${protocolVersion}, not ${PROTOCOL_VERSION}; use --transport print`;
-    return { kind: "local-setup", message };
-  }
-  const { sessionId, configOptions } = await agent.request("session/new", { cwd, mcpServers: [] });
-  const picker = configOptions?.find(({ id, category }) => id === "model" || category === "model");
-  if (!picker) {
-    const message = "this agent has no choice of model over ACP; update it, or use --transport print";
-    return { kind: "local-setup", message };
-  }
-  const match = advertisedValue(model, valuesOf(picker));
-  if (!match) {
-    const message = `${model} is not offered over ACP; choose another model, or use --transport print`;
-    return { kind: "unusable-model", code: "not-offered", message };
-  }
-  const { value, differences } = match;
-  if (differences.length > 0) {
-    const text = `ACP offers ${model} only as ${value}, which differs in: ${differences.join(", ")}`;
-    await emit({ type: "diagnostic", text });
-  }
-  if (access === "read-only") await agent.request("session/set_mode", { sessionId, modeId: "ask" });
-  return { sessionId, configId: picker.id, value };
+  const unfit = (message: string): Failure => ({
+    kind: "local-setup",
+    message,
+    remedy: "update it, or use --transport print",
+  });
+  if (protocolVersion !== PROTOCOL_VERSION)
+    return unfit(`the agent speaks ACP ${protocolVersion}, not ${PROTOCOL_VERSION}`);
+  const session = await agent.request("session/new", { cwd, mcpServers: [] });
+  const configOptions = session.configOptions ?? [];
+  if (!optionOf(configOptions, "model")) return unfit("this agent has no choice of model over ACP");
+  return { ...session, configOptions };
 }
 
-function valuesOf(picker: SessionConfigOption): string[] {
-  if (picker.type !== "select") return [];
-  return picker.options.flatMap((entry) =>
-    "options" in entry ? entry.options.map(({ value }) => value) : entry.value,
-  );
+/** Sets the model, its parameters and the mode. */
+export async function configure(
+  agent: ClientContext,
+  { sessionId, modes }: Session,
+  choice: Change,
+  { model, access, emit }: AgentRequest,
+): Promise<void> {
+  const set = async (change: Change): Promise<Session["configOptions"]> =>
+    (await agent.request("session/set_config_option", { sessionId, ...change })).configOptions ?? [];
+  let options = await set(choice);
+  for (const change of parameterChanges(model, options)) options = await set(change);
+  const differences = differencesFrom(model, options).join(", ");
+  if (differences) {
+    const text = `ACP offers ${model} only as ${choice.value}, which differs in: ${differences}`;
+    await emit({ type: "diagnostic", text });
+  }
+  if (access !== "read-only") return;
+  const modeOption = optionOf(options, "mode");
+  const offered = modes?.availableModes.map(({ id }) => id) ?? valuesOf(modeOption);
+  const modeId = READ_ONLY_MODES.find((id) => offered.includes(id));
+  if (!modeId) await emit({ type: "diagnostic", text: "the agent has no read-only mode" });
+  else if (modes) await agent.request("session/set_mode", { sessionId, modeId });
+  else if (modeOption) await set({ configId: modeOption.id, value: modeId });
+}
+
+export async function prompt(
+  agent: ClientContext,
+  { sessionId }: Session,
+  { prompt: text, signal }: AgentRequest,
+): Promise<PromptResponse> {
+  if (signal.aborted) return { stopReason: "cancelled" };
+  const cancel = (): void => void agent.notify("session/cancel", { sessionId }).catch(() => {});
+  const reply = agent.request("session/prompt", { sessionId, prompt: [{ type: "text", text }] });
+  return reply.finally(onAbort(signal, cancel));
+}
+
+/** Cursor reports none so far. The field is not yet in the stable protocol, so it is not in its types. */
+export function usageIn(reply: object): Usage | undefined {
+  const { usage } = reply as { usage?: Record<string, number | undefined> | null };
+  if (!usage) return undefined;
+  return usageOf({
+    inputTokens: usage.inputTokens,
+    // Thinking is billed as output.
+    outputTokens: usage.outputTokens && usage.outputTokens + (usage.thoughtTokens ?? 0),
+    cacheReadTokens: usage.cachedReadTokens,
+    cacheWriteTokens: usage.cachedWriteTokens,
+  });
 }

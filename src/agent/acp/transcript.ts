@@ -1,17 +1,28 @@
-import type { SessionUpdate, ToolCallUpdate } from "@agentclientprotocol/sdk";
+import type { SessionUpdate, ToolCallUpdate, ToolKind } from "@agentclientprotocol/sdk";
+import { isObject } from "../../system/json.ts";
 import { MEBIBYTE } from "../../system/text-file.ts";
 import type { AgentEvent } from "../transport.ts";
-import { actionOf, changesFiles, type ToolCall, updatedCall } from "./tool-call.ts";
 
 const MAX_ANSWER = 8 * MEBIBYTE;
 const MAX_LINE = 64_000;
 const MAX_ACTION = 500;
+const WRITING_KINDS: ToolKind[] = ["edit", "delete", "move"];
+
+/** What is known of a tool call so far. Each update holds only the fields that have changed. */
+export interface ToolCall {
+  id: string;
+  kind: ToolKind;
+  title: string;
+  command?: string;
+  paths: string[];
+}
 
 /** Turns a session's updates into events. A message is what the agent says between two tool calls. */
 export class Transcript {
-  /** The chunks of the message in progress, joined, and the last of them. */
-  message = "";
+  /** Of the message in progress. */
   lastChunk = "";
+  #message = "";
+  #chunksAndCalls = 0;
   #earlierMessage = "";
   #openLine = "";
   readonly #openCalls = new Map<string, ToolCall>();
@@ -22,7 +33,11 @@ export class Transcript {
   }
 
   get answer(): string {
-    return this.message.trim() || this.#earlierMessage;
+    return this.#message.trim() || this.#earlierMessage;
+  }
+
+  get hasOneChunkOnly(): boolean {
+    return this.#chunksAndCalls === 1;
   }
 
   read(update: SessionUpdate): void {
@@ -46,8 +61,9 @@ export class Transcript {
     if (known) return call;
     this.flush();
     this.#earlierMessage = this.answer;
-    this.message = "";
+    this.#message = "";
     this.lastChunk = "";
+    this.#chunksAndCalls++;
     this.#emit({ type: "tool-started", id: call.id, action: actionOf(call).slice(0, MAX_ACTION) });
     return call;
   }
@@ -60,7 +76,7 @@ export class Transcript {
       action: actionOf(call).slice(0, MAX_ACTION),
       command: call.command,
       rejected: status === "rejected",
-      wrote: status === "completed" && changesFiles(call) ? call.paths.at(-1) : undefined,
+      wrote: status === "completed" && WRITING_KINDS.includes(call.kind) ? call.paths.at(-1) : undefined,
     });
   }
 
@@ -71,13 +87,36 @@ export class Transcript {
   }
 
   #say(chunk: string): void {
-    const text = this.message ? chunk : chunk.replace(/^\n+/, "");
+    const text = this.#message ? chunk : chunk.replace(/^\n+/, "");
     this.lastChunk = chunk;
-    this.message += text;
-    if (this.message.length > 2 * MAX_ANSWER) this.message = this.message.slice(-MAX_ANSWER);
+    this.#chunksAndCalls++;
+    this.#message += text;
+    if (this.#message.length > 2 * MAX_ANSWER) this.#message = this.#message.slice(-MAX_ANSWER);
     const lines = (this.#openLine + text).split("\n");
     this.#openLine = lines.pop() ?? "";
     for (const line of lines) this.#emit({ type: "text", text: line });
     if (this.#openLine.length > MAX_LINE) this.flush();
   }
+}
+
+function updatedCall(known: ToolCall | undefined, update: ToolCallUpdate): ToolCall {
+  const input = isObject(update.rawInput) ? update.rawInput : {};
+  const kind = update.kind ?? known?.kind ?? "other";
+  const title = update.title ?? known?.title ?? "";
+  const paths = [
+    ...(known?.paths ?? []),
+    ...(update.locations ?? []).map(({ path }) => path),
+    ...(update.content ?? []).map((part) => part.type === "diff" && part.path),
+    input.path,
+  ].filter((path) => typeof path === "string");
+  // A permission request may give the command only as its title, in backticks.
+  const titled = kind === "execute" ? /^`(.*)`$/s.exec(title)?.[1] : undefined;
+  const command = typeof input.command === "string" ? input.command : (known?.command ?? titled);
+  return { id: update.toolCallId, kind, title, command, paths: [...new Set(paths)] };
+}
+
+/** In the words of print mode, and in full. */
+export function actionOf({ kind, title, command, paths }: ToolCall): string {
+  if (command !== undefined) return `shell ${command}`;
+  return paths.length > 0 && kind !== "other" ? `${kind} ${paths.join(" ")}` : title || kind;
 }

@@ -1,16 +1,17 @@
-import type { ClientContext, StopReason } from "@agentclientprotocol/sdk";
+import type { ClientContext } from "@agentclientprotocol/sdk";
 import { onAbort } from "../../system/abort.ts";
 import { startTree } from "../../system/process-tree.ts";
 import type { Program } from "../../system/program.ts";
 import type { Failure } from "../failure.ts";
 import { agentEnvironment } from "../find-agent.ts";
 import { readStderr } from "../stderr.ts";
-import type { AgentOutcome, AgentRequest, Transport } from "../transport.ts";
+import type { AgentOutcome, AgentRequest, Offers, Transport } from "../transport.ts";
+import { notOffered } from "../variant.ts";
 import { acpArguments } from "./arguments.ts";
-import { clientFor } from "./client.ts";
+import { type Caller, clientFor, type Gatekeeper } from "./client.ts";
 import { failureInText, failureOfRequest } from "./failures.ts";
-import type { Gatekeeper } from "./permissions.ts";
-import { openSession, type Session } from "./session.ts";
+import { isOffered, modelChange, optionOf, valuesOf } from "./model-value.ts";
+import { configure, openSession, prompt, type Session, usageIn } from "./session.ts";
 import { Transcript } from "./transcript.ts";
 import { messageStream } from "./wire.ts";
 
@@ -19,19 +20,65 @@ export interface AcpHost extends Gatekeeper {
   whileSelected<T>(value: string, work: () => Promise<T>): Promise<T>;
 }
 
+type Ending = Pick<AgentOutcome, "failure" | "usage">;
+type Conversation = (agent: ClientContext, session: Session, transcript: Transcript) => Promise<Ending>;
+
 /** How long a cancelled agent has to send the rest of its output. */
 const CANCEL_GRACE_MS = 2000;
 
 /** `cursor-agent acp`, with a process for each attempt, since the model is a setting of the whole process. */
 export function acpTransport(program: Program, host: AcpHost): Transport {
-  return { run: (request) => runOverAcp(program, host, request) };
+  return {
+    run: (request) => inSession(program, host, request, attempt(host, request)),
+    async offers(site) {
+      let offers: Offers | undefined;
+      const caller = {
+        ...site,
+        name: "",
+        access: "read-only",
+        forbids: () => true,
+        emit: () => undefined,
+      } as const;
+      await inSession(program, host, caller, async (_agent, { configOptions }) => {
+        offers = (id) => isOffered(id, configOptions);
+        return {};
+      });
+      return offers;
+    },
+  };
 }
 
-async function runOverAcp(program: Program, host: AcpHost, request: AgentRequest): Promise<AgentOutcome> {
-  const { cwd, signal, emit } = request;
-  const tree = startTree(program.file, [...program.leadingArgs, ...acpArguments(request)], {
+function attempt(host: AcpHost, request: AgentRequest): Conversation {
+  return async (agent, session, transcript) => {
+    const choice = modelChange(request.model, session.configOptions);
+    if (!choice)
+      return {
+        failure: notOffered(request.model, "over ACP", valuesOf(optionOf(session.configOptions, "model"))),
+      };
+    const reply = await host.whileSelected(choice.value, async () => {
+      await configure(agent, session, choice, request);
+      return prompt(agent, session, request);
+    });
+    // Work that was asked to stop may be incomplete, whatever the agent calls its end.
+    const failure: Failure | undefined =
+      reply.stopReason === "end_turn" && !request.signal.aborted
+        ? failureInText(transcript)
+        : { kind: "agent", message: `the agent stopped before it had finished (${reply.stopReason})` };
+    return { failure, usage: usageIn(reply) };
+  };
+}
+
+/** Starts the agent, opens a session for `converse`, and leaves no process behind. */
+async function inSession(
+  program: Program,
+  host: Gatekeeper,
+  caller: Caller & Pick<AgentRequest, "env" | "args" | "trusted">,
+  converse: Conversation,
+): Promise<AgentOutcome> {
+  const { cwd, signal, emit } = caller;
+  const tree = startTree(program.file, [...program.leadingArgs, ...acpArguments(caller)], {
     cwd,
-    env: agentEnvironment(request.env, program),
+    env: agentEnvironment(caller.env, program),
   });
   // A process that it left behind would keep the stream open.
   const exited = tree.exited.finally(tree.end);
@@ -45,25 +92,19 @@ async function runOverAcp(program: Program, host: AcpHost, request: AgentRequest
     await backlog;
     await emit(event);
   });
-  const connection = clientFor(request, transcript, host).connect(stream);
+  const connection = clientFor(caller, transcript, host).connect(stream);
 
-  let prompted = false;
+  let graceMs = 0;
   let deadline: NodeJS.Timeout | undefined;
-  const stop = (): void => {
-    deadline = setTimeout(tree.end, prompted ? CANCEL_GRACE_MS : 0);
-  };
-  const stopListening = onAbort(signal, stop);
-
-  const converse = async (): Promise<Failure | undefined> => {
-    const session = await openSession(connection.agent, request);
-    if ("kind" in session) return session;
-    prompted = true;
-    const reason = await host.whileSelected(session.value, () => prompt(connection.agent, session, request));
-    // Work that was asked to stop may be incomplete, whatever the agent calls its end.
-    if (reason === "end_turn" && !signal.aborted) return failureInText(transcript);
-    return { kind: "agent", message: `the agent stopped before it had finished (${reason})` };
-  };
-  const [ending] = await Promise.allSettled([converse()]);
+  const stopListening = onAbort(signal, () => {
+    deadline = setTimeout(tree.end, graceMs);
+  });
+  const [ending] = await Promise.allSettled([
+    openSession(connection.agent, cwd).then((session): Ending | Promise<Ending> => {
+      graceMs = CANCEL_GRACE_MS;
+      return "kind" in session ? { failure: session } : converse(connection.agent, session, transcript);
+    }),
+  ]);
   stopListening();
   clearTimeout(deadline);
   connection.close();
@@ -75,25 +116,10 @@ async function runOverAcp(program: Program, host: AcpHost, request: AgentRequest
 
   const { answer } = transcript;
   if (ending.status === "fulfilled")
-    return { failure: ending.value, answer, exitCode: ending.value ? undefined : 0 };
+    return { ...ending.value, answer, exitCode: ending.value.failure ? undefined : 0 };
   return {
     failure: failureOfRequest(ending.reason, complaints, exit.description),
     answer,
     exitCode: exit.code,
   };
-}
-
-async function prompt(agent: ClientContext, session: Session, request: AgentRequest): Promise<StopReason> {
-  const { sessionId, configId, value } = session;
-  await agent.request("session/set_config_option", { sessionId, configId, value });
-  if (request.signal.aborted) return "cancelled";
-  const cancel = (): void => void agent.notify("session/cancel", { sessionId }).catch(() => {});
-  request.signal.addEventListener("abort", cancel);
-  try {
-    const text = request.prompt;
-    return (await agent.request("session/prompt", { sessionId, prompt: [{ type: "text", text }] }))
-      .stopReason;
-  } finally {
-    request.signal.removeEventListener("abort", cancel);
-  }
 }

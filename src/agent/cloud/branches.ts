@@ -14,7 +14,7 @@ export interface Start {
   ref: string;
 }
 
-/** The way of an attempt's files to the cloud and back. */
+/** Moves an attempt's files to the cloud and back. */
 export class Branches {
   readonly url: string;
   readonly #git: Git;
@@ -59,7 +59,7 @@ export class Branches {
   }
 
   /** Puts what the agent changed into the worktree. Its index then holds those changes and no others. */
-  async bringHome(start: Start, tip: string): Promise<Failure | undefined> {
+  async applyToWorktree(start: Start, tip: string): Promise<Failure | undefined> {
     const git = this.#git.with({}, await this.#git.run(["rev-parse", "--show-toplevel"]));
     if (!(await isAncestor(git, start.commit, tip)))
       return { kind: "unexpected", message: `the agent's branch does not build on ${start.ref}` };
@@ -68,7 +68,7 @@ export class Branches {
       const message = `another task also changed ${listSome(merged.conflicts)}`;
       return this.#cloud.mayPush
         ? { kind: "unexpected", message }
-        : { kind: "local-setup", message: `${message}; to redo it on that work, resume with --allow-push` };
+        : { kind: "local-setup", message, remedy: "to redo it on that work, resume with --allow-push" };
     }
     await git.run(["reset", "--quiet", this.#head, "--"]);
     const changes = await changesBetween(git, this.#head, merged.tree);

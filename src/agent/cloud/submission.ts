@@ -9,7 +9,7 @@ import { selectModel } from "../sdk/model.ts";
 import type { Sdk } from "../sdk/package.ts";
 import type { WorkerRequest } from "../sdk/protocol.ts";
 import type { Branches } from "./branches.ts";
-import { detached, findRun } from "./watch.ts";
+import { detached, findRun, twice } from "./watch.ts";
 
 /** The handle. We choose the agent's id and store it first, so that no crash can lose an agent. */
 const ticketSchema = z.object({ cloudAgent: z.string(), commit: z.string(), ref: z.string() });
@@ -27,9 +27,10 @@ export async function settle({ emit }: WorkerRequest, ticket: Ticket): Promise<v
   await emit({ type: "handle", handle: { ...ticket, settled: "yes" } });
 }
 
-export function cloudFailure(error: unknown): Failure {
-  const { kind, message } = failureOf(error);
-  return { kind: kind === "agent" || kind === "transient" ? "unexpected" : kind, message };
+/** A new agent costs more than a new request, so an error with no name gets one retry only. */
+export function inCloud(failure: Failure): Failure {
+  const unnamed = failure.kind === "agent" || (failure.kind === "transient" && !failure.retryAfterMs);
+  return unnamed ? { ...failure, kind: "unexpected" } : failure;
 }
 
 /** The agent that an earlier attempt left with Cursor, else a new one. */
@@ -89,19 +90,16 @@ async function submit(
     return { ticket, run };
   } catch (error) {
     const { status = 0 } = readError(error);
-    const turnedDown = status >= 400 && status < 500 && status !== 408 && status !== 409;
-    if (!turnedDown) return (await lookUp(sdk, ticket)) ?? cloudFailure(error);
+    const refused = status >= 400 && status < 500 && status !== 408 && status !== 409;
+    if (!refused) return (await lookUp(sdk, ticket)) ?? inCloud(failureOf(error));
     if (!unsent) await settle(request, ticket);
-    return cloudFailure(error);
+    return inCloud(failureOf(error));
   }
 }
 
 function lookUp(sdk: Sdk, ticket: Ticket): Promise<Submission | Failure | undefined> {
-  const find = (): Promise<Run | undefined> => findRun(sdk, ticket.cloudAgent);
-  return find()
-    .catch((error) => (cloudFailure(error).kind === "unexpected" ? find() : Promise.reject(error)))
-    .then(
-      (run) => run && { ticket, run },
-      (error) => detached(failureOf(error).message, ticket.cloudAgent),
-    );
+  return twice(() => findRun(sdk, ticket.cloudAgent)).then(
+    (run) => run && { ticket, run },
+    (error) => detached(failureOf(error).message, ticket.cloudAgent),
+  );
 }

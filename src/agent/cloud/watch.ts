@@ -5,6 +5,7 @@ import type { Failure } from "../failure.ts";
 import { readError } from "../sdk/errors.ts";
 import type { MessageReader } from "../sdk/messages.ts";
 import type { Sdk } from "../sdk/package.ts";
+import type { AgentRequest } from "../transport.ts";
 
 export const CONFIRMATION_MS = 15_000;
 const POLL_MS = 500;
@@ -14,8 +15,18 @@ export function detached(cause: string, agentId = ""): Failure {
   const agent = `its cloud agent ${agentId}`.trim();
   return {
     kind: "detached",
-    message: `${cause}; ${agent} may still be running: resume to re-attach, or stop it at cursor.com/agents`,
+    message: `${cause}; ${agent} may still be running`,
+    remedy: "resume to re-attach, or stop it at cursor.com/agents",
   };
+}
+
+/** Makes a request again if it fails, after the wait that Cursor asks for. */
+export function twice<T>(request: () => Promise<T>): Promise<T> {
+  return request().catch((error) => sleep(waitAfter(error)).then(request));
+}
+
+function waitAfter(error: unknown): number {
+  return Math.min(readError(error).retryAfterMs ?? 0, CONFIRMATION_MS);
 }
 
 /** We give each agent one run. Undefined means that Cursor has said that there is none. */
@@ -37,13 +48,16 @@ export async function watchRun(
   sdk: Sdk,
   first: Run,
   reader: MessageReader,
-  signal: AbortSignal,
+  { signal, emit }: Pick<AgentRequest, "signal" | "emit">,
 ): Promise<Run> {
   const stopped = signal.aborted ? Promise.resolve() : once(signal, "abort");
   let run = first;
   for (let retried = false; ; retried = true) {
     const followed = run.status === "running" ? reader.follow(run).catch(() => {}) : undefined;
+    // While its machine boots, Cursor sends only heartbeats, which the SDK does not pass on.
+    const booting = setInterval(() => reader.seen === "nothing" && emit({ type: "pulse" }), POLL_MS);
     await Promise.race([followed, stopped]);
+    clearInterval(booting);
     if (signal.aborted) {
       try {
         return await cancelRun(sdk, run);
@@ -58,7 +72,7 @@ export async function watchRun(
       throw new Error("its stream broke off");
     } catch (error) {
       if (retried) throw error;
-      await sleep(POLL_MS);
+      await sleep(POLL_MS + waitAfter(error));
     }
   }
 }
@@ -66,9 +80,7 @@ export async function watchRun(
 async function cancelRun(sdk: Sdk, run: Run): Promise<Run> {
   const cancel = (): Promise<void> => sdk.Agent.cancelRun(run.id, { runtime: "cloud", agentId: run.agentId });
   // A run that has just ended refuses too, so it is asked about either way.
-  const refusal = await cancel()
-    .catch(cancel)
-    .catch((error: unknown) => readError(error).message);
+  const refusal = await twice(cancel).catch((error: unknown) => readError(error).message);
   for (const deadline = Date.now() + CONFIRMATION_MS; ; await sleep(POLL_MS)) {
     const now = await askAbout(sdk, run).catch(() => undefined);
     if (now && now.status !== "running") return now;

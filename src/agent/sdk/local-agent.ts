@@ -3,7 +3,7 @@ import type { AgentOptions, JsonlLocalAgentStore, SDKAgent } from "@cursor/sdk";
 import type { Access, AgentOutcome } from "../transport.ts";
 import { userMessage } from "./agent-flags.ts";
 import { billOf, spending } from "./billing.ts";
-import { failureOf } from "./errors.ts";
+import { failureOf, failureOfRun } from "./errors.ts";
 import { MessageReader } from "./messages.ts";
 import { selectModel } from "./model.ts";
 import type { Sdk } from "./package.ts";
@@ -35,7 +35,7 @@ export async function runLocalAgent(sdk: Sdk, request: WorkerRequest): Promise<A
     const known = await recall(store, request);
     agent = await (known ? sdk.Agent.resume(known.id, options) : sdk.Agent.create(options));
     await request.emit({ type: "handle", handle: { localAgent: agent.agentId } });
-    return await tryThrottle(agent, options, request, reader, known);
+    return await send(agent, options, request, reader, known);
   } catch (error) {
     return { failure: failureOf(error), answer: reader.lastMessage };
   } finally {
@@ -60,7 +60,7 @@ async function recall(
   return { id, moved: record.cwd !== cwd };
 }
 
-async function tryThrottle(
+async function send(
   agent: SDKAgent,
   { model, mode }: AgentOptions,
   { prompt, cwd, signal, flags }: WorkerRequest,
@@ -81,7 +81,6 @@ async function tryThrottle(
   const { status, result, error, usage } = await run.wait();
   const answer = await reader.answer(result);
   const after = signal.aborted || (known && !before) ? undefined : await billOf(agent.getUsage());
-  const failure =
-    status === "finished" ? undefined : failureOf(error ?? `the agent's run ended as ${status}`);
+  const failure = status === "finished" ? undefined : failureOfRun({ status, result, error });
   return { failure, answer, ...spending(usage, after, before) };
 }

@@ -1,38 +1,20 @@
 import type { ModelListItem, ModelSelection } from "@cursor/sdk";
-import { familyKey, parseModelId } from "../../models/figures.ts";
 import type { Failure } from "../failure.ts";
+import { keyOf, notOffered, plainValue, SETTINGS, settingOf, wantedBy } from "../variant.ts";
 
-/** The CLI has an id for each variant. The SDK has one for each family, with parameters. */
+/** The family and parameters that are exactly this catalogue id. */
 export function selectModel(id: string, offered: ModelListItem[]): ModelSelection | Failure {
-  const named = (name: string): ModelListItem | undefined =>
-    offered.find((model) => [model.id, ...(model.aliases ?? [])].some((own) => keyOf(own) === keyOf(name)));
-  const { family, effort, thinking, fast } = parseModelId(id, (name) =>
-    offered.some((model) => keyOf(model.id) === keyOf(name)),
-  );
-  const model = named(family);
-  const refusal: Failure = {
-    kind: "unusable-model",
-    code: "not-offered",
-    message: `${id} is not offered by the SDK`,
-  };
-  if (!model) return refusal;
-
-  // Switches are set even when off, since Cursor's default may be the dearer variant.
-  const wishes: [name: RegExp, value: string | undefined][] = [
-    [/effort|reasoning/, effort],
-    [/^thinking$/, String(thinking)],
-    [/^fast$/, String(fast)],
-  ];
+  const families = offered.map((model) => model.id);
+  const wanted = wantedBy(id, families);
+  const model = offered.find(({ id, aliases = [] }) => [id, ...aliases].map(keyOf).includes(wanted.family));
+  if (!model) return notOffered(id, "by the SDK", families);
   const params: ModelSelection["params"] = [];
-  for (const [name, wanted] of wishes) {
-    const parameter = model.parameters?.find((candidate) => name.test(candidate.id));
-    const value = parameter?.values.find(({ value }) => value.replace("extra-high", "xhigh") === wanted);
-    if (parameter && value) params.push({ id: parameter.id, value: value.value });
-    else if (wanted && wanted !== "false") return refusal;
+  for (const setting of SETTINGS) {
+    const parameter = model.parameters?.find(({ id }) => settingOf(id) === setting);
+    const value = parameter?.values.find(({ value }) => plainValue(value) === wanted[setting])?.value;
+    if (parameter && value) params.push({ id: parameter.id, value });
+    else if ((wanted[setting] ?? "false") !== "false")
+      return notOffered(id, "by the SDK", [`${model.id} only with another ${setting} setting`]);
   }
   return { id: model.id, params };
-}
-
-function keyOf(family: string): string {
-  return familyKey(family === "default" ? "auto" : family);
 }

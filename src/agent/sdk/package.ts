@@ -1,6 +1,5 @@
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
 import { z } from "zod";
 import { readJsonFile } from "../../system/json.ts";
 import { InputError } from "../../system/problem.ts";
@@ -40,8 +39,4 @@ export function findSdk(folders: string[]): string {
   throw new InputError(
     `this transport needs ${NAME} ${VERSION} and Node 22.13 or later, and ${fault}; ${INSTALL}`,
   );
-}
-
-export function loadSdk(file: string): Promise<Sdk> {
-  return import(pathToFileURL(file).href);
 }

@@ -1,13 +1,14 @@
 import type { Readable } from "node:stream";
+import { pathToFileURL } from "node:url";
 import { readLines } from "../../system/lines.ts";
 import { errorMessage } from "../../system/problem.ts";
 import type { Environment } from "../../system/program.ts";
 import { runCloudAgent } from "../cloud/cloud-agent.ts";
 import { MAX_STREAM_LINE } from "../stream.ts";
-import type { AgentEvent, AgentOutcome } from "../transport.ts";
+import type { AgentEvent } from "../transport.ts";
 import { runLocalAgent } from "./local-agent.ts";
-import { loadSdk } from "./package.ts";
-import { type Order, REPORT_PREFIX, type Report, type WorkerRequest } from "./protocol.ts";
+import type { Sdk } from "./package.ts";
+import { type Order, REPORT_PREFIX, type Report, type Result } from "./protocol.ts";
 
 export interface WorkerHost {
   input: Readable;
@@ -17,7 +18,7 @@ export interface WorkerHost {
   onOrphaned(): void;
 }
 
-/** The worker's side: carries out one attempt, and reports on it. */
+/** The worker's side: carries out one order, and reports on it. */
 export async function serveAttempt({ input, env, write, onOrphaned }: WorkerHost): Promise<void> {
   const stop = new AbortController();
   let onStored = (): void => {};
@@ -31,7 +32,7 @@ export async function serveAttempt({ input, env, write, onOrphaned }: WorkerHost
     };
     void listen().then(onOrphaned);
   });
-  // The newline parts a report from anything that the SDK has printed.
+  // The newline separates a report from anything that the SDK has printed.
   const report = (message: Report): Promise<void> => write(`\n${REPORT_PREFIX}${JSON.stringify(message)}\n`);
   const emit = (event: AgentEvent): Promise<void> =>
     event.type === "handle"
@@ -40,16 +41,21 @@ export async function serveAttempt({ input, env, write, onOrphaned }: WorkerHost
           void report(event);
         })
       : report(event);
-  const request: WorkerRequest = { ...order, env, emit, signal: stop.signal };
-  const outcome = await loadSdk(order.sdkFile).then(
-    (sdk) => (order.cloud ? runCloudAgent(sdk, request, order.cloud) : runLocalAgent(sdk, request)),
-    (error): AgentOutcome => ({
-      answer: "",
-      failure: {
-        kind: "local-setup",
-        message: `@cursor/sdk cannot be loaded (${errorMessage(error)}); install it again`,
-      },
-    }),
+  const work = async (sdk: Sdk): Promise<Result> => {
+    if (order.job === "list") return { models: await sdk.Cursor.models.list().catch(() => undefined) };
+    const request = { ...order, env, emit, signal: stop.signal };
+    return {
+      outcome: await (order.cloud ? runCloudAgent(sdk, request, order.cloud) : runLocalAgent(sdk, request)),
+    };
+  };
+  const result = await (import(pathToFileURL(order.sdkFile).href) as Promise<Sdk>).then(
+    work,
+    (error): Result => {
+      const message = `@cursor/sdk cannot be loaded (${errorMessage(error)})`;
+      return {
+        outcome: { answer: "", failure: { kind: "local-setup", message, remedy: "install it again" } },
+      };
+    },
   );
-  await report({ type: "outcome", outcome });
+  await report({ type: "result", ...result });
 }

@@ -8,9 +8,9 @@ import { cliIdOf } from "./models.mjs";
 const FAKE_AGENT = fileURLToPath(new URL("../fake-agent.mjs", import.meta.url));
 
 /** Has the fake agent take the test's steps, and retells them as the SDK's messages. */
-export function startTurn({ cwd, text, model, flags }, onMessage) {
+export function startTurn({ cwd, env, text, model, flags }, onMessage) {
   const args = [FAKE_AGENT, "--model", cliIdOf(model), ...flags, "--output-format", "stream-json", "--print"];
-  const agent = spawn(process.execPath, args, { cwd });
+  const agent = spawn(process.execPath, args, { cwd, env });
   agent.stdin.on("error", () => {}).end(text);
   let cancelled = false;
 
