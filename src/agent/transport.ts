@@ -34,6 +34,8 @@ export interface AgentRequest {
   prompt: string;
   model: string;
   cwd: string;
+  /** `cwd` is a checkout that holds nothing of an earlier attempt, even where its path is the same. */
+  isolated?: boolean;
   /** The commit that `cwd` was made from, if its history holds nothing of this machine's. */
   publishable?: string;
   env: Environment;

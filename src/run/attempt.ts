@@ -204,6 +204,7 @@ export function callForTask(
     prompt,
     model,
     cwd,
+    isolated: context.workspaces.isolated,
     publishable,
     env: { ...context.env, ...variables, CURSOR_AUTO_TASK: task.id, CURSOR_AUTO_WORKSPACE: cwd },
     access: accessOf(context, task),

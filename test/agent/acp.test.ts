@@ -132,13 +132,13 @@ describe.runIf(POSIX)("ACP", () => {
   });
 
   /** One call of the transport itself, with no command around it. */
-  async function direct(steps, fields = {}, env = {}) {
+  async function direct(steps, fields = {}, env = {}, ask = async () => undefined) {
     const box = await sandbox(env);
     const [values, events] = [[], []];
     box.agent.script(async (call) => {
       for (const step of steps) values.push(await call.perform(step));
     });
-    const host = { ask: async () => undefined, changedBy: () => [], whileSelected: (_, work) => work() };
+    const host = { ask: () => ask(events), changedBy: () => [], whileSelected: (_, work) => work() };
     const transport = acpTransport({ file: process.execPath, leadingArgs: [FAKE_AGENT] }, host);
     const request = {
       ...{
@@ -265,6 +265,11 @@ describe.runIf(POSIX)("ACP", () => {
     },
   );
 
+  test("a call is open while the user is asked about it, which holds the idle limit off", async () => {
+    const ask = async (events) => events.findLast(({ type }) => type.startsWith("tool-")).type === "tool-started";
+    expect((await direct([{ shell: "true" }], { access: "guarded" }, {}, ask)).values).toEqual(["allow-once"]);
+  });
+
   test.for([
     [{ start: true }, "half-way (cancelled)"],
     [{ deaf: true }, "half-way\n"],
@@ -295,11 +300,11 @@ describe.runIf(POSIX)("ACP", () => {
   });
 
   test.runIf(process.platform === "linux")(
-    "on a terminal, questions come in turn on a still screen, outlast the idle limit, and yield to Ctrl-C",
+    "on a terminal, questions come in turn on a still screen, and yield to Ctrl-C",
     async () => {
       const box = await sandbox({ CAP_YOLO: "0", TERM: "xterm" });
       const plan = box.write("../plan.json", { tasks: [task("a"), task("b")] });
-      const args = ["--exec", "--plan-file", plan, "--idle-timeout=6", ...ACP];
+      const args = ["--exec", "--plan-file", plan, ...ACP];
       const command = [process.execPath, commandPath("cursor-auto-plan"), ...args].map(quote).join(" ");
       box.agent.hold();
       const terminal = box.exec("script", ["-qec", `exec ${command}`, "/dev/null"], { stdin: "pipe" });
@@ -316,9 +321,6 @@ describe.runIf(POSIX)("ACP", () => {
       const first = a.perform({ shell: "touch one" });
       await asks("touch one");
       const second = b.perform({ shell: "touch two" });
-      // The passing of the idle limit is the very thing to test, and it has no event.
-      await new Promise((done) => setTimeout(done, 6500));
-      await asks("touch one");
       terminal.stdin.write("y\n");
       await asks("touch two");
       terminal.stdin.write("\x04");

@@ -51,13 +51,13 @@ interface Known {
 /** The SDK finds an agent only from the folder on its record, and each attempt may have a new worktree. */
 async function recall(
   store: JsonlLocalAgentStore,
-  { earlier, cwd }: WorkerRequest,
+  { earlier, cwd, isolated }: WorkerRequest,
 ): Promise<Known | undefined> {
   const id = earlier?.handle.localAgent;
   const record = id && (await store.agents.get({ agentId: id }));
   if (!record) return undefined;
   await store.agents.update({ agent: { ...record, cwd } });
-  return { id, moved: record.cwd !== cwd };
+  return { id, moved: isolated || record.cwd !== cwd };
 }
 
 async function send(
