@@ -266,8 +266,11 @@ describe.runIf(POSIX)("ACP", () => {
   );
 
   test("a call is open while the user is asked about it, which holds the idle limit off", async () => {
-    const ask = async (events) => events.findLast(({ type }) => type.startsWith("tool-")).type === "tool-started";
-    expect((await direct([{ shell: "true" }], { access: "guarded" }, {}, ask)).values).toEqual(["allow-once"]);
+    const ask = async (events) =>
+      events.findLast(({ type }) => type.startsWith("tool-")).type === "tool-started";
+    expect((await direct([{ shell: "true" }], { access: "guarded" }, {}, ask)).values).toEqual([
+      "allow-once",
+    ]);
   });
 
   test.for([
