@@ -40,7 +40,6 @@ module.exports = {
   forbidden: [
     ...LAYERS.map((folder, index) => importsOnly(folder, LAYERS.slice(0, index))),
     ...FRONT_ENDS.map((folder) => importsOnly(folder, LAYERS)),
-    onlyUserOf("execa", "system"),
     onlyUserOf("ollama", "ollama"),
     onlyUserOf("commander", "cli"),
     {

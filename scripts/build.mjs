@@ -1,5 +1,7 @@
+import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join, relative, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { setFlagsFromString } from "node:v8";
@@ -22,83 +24,98 @@ const shared = {
   define: { BUILD_ID: JSON.stringify(sourceDigest()), PACKAGE_VERSION: JSON.stringify(manifest.version) },
 };
 
-rmSync(dist, { recursive: true, force: true });
-const onDemand = await buildWrapper();
-await build({
+const commonJs = {
   ...shared,
-  entryPoints: {
-    "cursor-agent-logged": "src/bin/cursor-agent-logged.ts",
-    "cursor-auto": "src/bin/cursor-auto.ts",
-    "cursor-auto-plan": "src/bin/cursor-auto-plan.ts",
-    index: "src/library/index.ts",
-    background: "src/bin/background.ts",
-    "sdk-worker": "src/bin/sdk-worker.ts",
-    precompile: "src/bin/precompile.ts",
-    ...onDemand,
-  },
-  format: "esm",
-  // Packages are bundled too, since loading their hundreds of files takes longer than most commands.
-  banner: {
-    js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
-  },
-  splitting: true,
-  outdir: dist,
-});
-await build({
-  ...shared,
-  entryPoints: ["src/bin/traffic-preload.ts"],
   format: "cjs",
-  // The agent's commands inherit it, and any Node that they run must at least parse it.
-  target: "node12",
-  outfile: join(dist, "traffic-preload.cjs"),
-});
-const library = readFileSync(join(root, "src/library/index.ts"), "utf8");
-writeFileSync(join(dist, "index.d.ts"), typescript.transpileDeclaration(library, {}).outputText);
-await import(pathToFileURL(join(dist, "precompile.js")));
-rmSync(join(dist, "precompile.js"));
+  define: { ...shared.define, "import.meta.dirname": "__dirname" },
+};
 
-/**
- * The wrapper is one script with its bytecode, which starts sooner than any ES module. Whatever it
- * loads with `import()` stays out of that script, and is returned to be built with the other commands.
- */
-async function buildWrapper() {
-  const entries = {};
-  const leaveOutDynamicImports = ({ onResolve }) =>
-    onResolve({ filter: /^\./ }, ({ kind, path, resolveDir }) => {
-      if (kind !== "dynamic-import") return undefined;
-      const file = resolve(resolveDir, path);
-      const name = relative(join(root, "src"), file).replace(/\.ts$/, "").replace(/[\\/]/g, "-");
-      entries[name] = file;
-      return { path: `./${name}.js`, external: true };
-    });
-  const commonJs = {
-    ...shared,
-    format: "cjs",
+rmSync(dist, { recursive: true, force: true });
+const onDemand = {};
+await Promise.all([
+  ...Object.entries(manifest.bin).map(([name, file]) =>
+    build({ ...commonJs, entryPoints: [`src/bin/${name}.ts`], outfile: join(root, file) }),
+  ),
+  build({
+    ...commonJs,
+    entryPoints: ["src/bin/traffic-preload.ts"],
+    // The agent's commands inherit it, and any Node that they run must at least parse it.
+    target: "node12",
+    outfile: join(dist, "traffic-preload.cjs"),
+  }),
+  buildScript("commands", { entryPoints: ["src/bin/commands.ts"] }),
+  buildScript("wrapper", {
+    entryPoints: ["src/cli/wrapper/wrap.ts"],
+    plugins: [{ name: "on-demand", setup: leaveOutDynamicImports }],
     // Only a broken JSON file needs it.
     external: ["jsonc-parser"],
     alias: {},
-    define: { ...shared.define, "import.meta.dirname": "__dirname" },
-  };
-  await build({
-    ...commonJs,
-    entryPoints: ["src/bin/cursor-auto-router.ts"],
-    outfile: join(dist, "cursor-auto-router.cjs"),
-  });
-  const { outputFiles } = await build({
-    ...commonJs,
-    entryPoints: ["src/cli/wrapper/wrap.ts"],
-    plugins: [{ name: "on-demand", setup: leaveOutDynamicImports }],
-    minify: true,
-    write: false,
-  });
-  const body = outputFiles[0].text.replaceAll('import("./', '__import("./');
+  }).then(buildModules),
+]);
+// CommonJS starts sooner.
+writeFileSync(join(dist, "package.json"), '{ "type": "commonjs" }\n');
+const library = readFileSync(join(root, "src/library/index.ts"), "utf8");
+writeFileSync(join(dist, "index.d.mts"), typescript.transpileDeclaration(library, {}).outputText);
+await import(pathToFileURL(join(dist, "precompile.mjs")));
+rmSync(join(dist, "precompile.mjs"));
+const bytecodeOf = (name) => join(dist, `${name}.${process.platform}-${process.arch}-${process.version}`);
+writeFileSync(bytecodeOf("wrapper"), compileEveryFunction(readFileSync(join(dist, "wrapper.js"), "utf8")));
+const scratch = mkdtempSync(join(tmpdir(), "cursor-auto-build-"));
+execFileSync(
+  process.execPath,
+  [join(root, "scripts/warm-bytecode.mjs"), join(dist, "commands.js"), bytecodeOf("commands")],
+  {
+    cwd: scratch,
+    env: {
+      HOME: scratch,
+      USERPROFILE: scratch,
+      ROUTER_CLASSIFIER: "builtin",
+      CURSOR_AGENT_BIN: process.execPath,
+    },
+    stdio: "pipe",
+  },
+);
+rmSync(scratch, { recursive: true });
+
+/** One script, which `src/bin/load-script.ts` starts from bytecode, sooner than any module. */
+async function buildScript(name, options) {
+  const { outputFiles } = await build({ ...commonJs, minify: true, write: false, ...options });
+  const body = outputFiles[0].text.replace(/(?<![\w$."'`])import\(/g, "__import(");
   const source = `(function (require, __dirname, __import, module) {\n${body}\nreturn module.exports;\n})`;
-  writeFileSync(join(dist, "wrapper.js"), source);
-  writeFileSync(
-    join(dist, `wrapper.${process.platform}-${process.arch}-${process.version}`),
-    compileEveryFunction(source),
-  );
-  return entries;
+  mkdirSync(dist, { recursive: true });
+  writeFileSync(join(dist, `${name}.js`), source);
+}
+
+/** Whatever the wrapper loads with `import()` stays out of its script. */
+function leaveOutDynamicImports({ onResolve }) {
+  onResolve({ filter: /^\./ }, ({ kind, path, resolveDir }) => {
+    if (kind !== "dynamic-import") return undefined;
+    const file = resolve(resolveDir, path);
+    const name = relative(join(root, "src"), file).replace(/\.ts$/, "").replace(/[\\/]/g, "-");
+    onDemand[name] = file;
+    return { path: `./${name}.mjs`, external: true };
+  });
+}
+
+function buildModules() {
+  return build({
+    ...shared,
+    entryPoints: {
+      index: "src/library/index.ts",
+      background: "src/bin/background.ts",
+      "sdk-worker": "src/bin/sdk-worker.ts",
+      precompile: "src/bin/precompile.ts",
+      ...onDemand,
+    },
+    format: "esm",
+    // Packages are bundled too, since loading their hundreds of files takes longer than most commands.
+    banner: {
+      js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
+    },
+    splitting: true,
+    outdir: dist,
+    outExtension: { ".js": ".mjs" },
+  });
 }
 
 /** Compiled settings are keyed by it, so that no release reads another's. */

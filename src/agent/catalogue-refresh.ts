@@ -28,7 +28,10 @@ export async function refreshCatalogue(config: Config): Promise<{ catalogue: Cat
   );
   const { catalogue } = parseCatalogue(listing.stdout, "the listing");
   // A word of error text can pass for an id, but every real id has a number in it.
-  if (!listing.ok || !Object.keys(catalogue).some((id) => id === CURSOR_AUTO || /^[a-z].*\d/.test(id))) {
+  if (
+    listing.code !== 0 ||
+    !Object.keys(catalogue).some((id) => id === CURSOR_AUTO || /^[a-z].*\d/.test(id))
+  ) {
     const cause = listing.timedOut
       ? "cursor-agent timed out; check that you are logged in"
       : "cursor-agent listed no models";

@@ -28,7 +28,7 @@ export async function loadContext(called: Invocation, warn: Warn): Promise<AppCo
 
 function startJob({ cwd, env, flags }: Invocation, job: Job): void {
   bestEffort(() =>
-    spawn(process.execPath, [join(packageRoot, "dist", "background.js")], {
+    spawn(process.execPath, [join(packageRoot, "dist", "background.mjs")], {
       cwd,
       env: { ...env, [JOB_VARIABLE]: JSON.stringify({ job, flags }) },
       detached: true,

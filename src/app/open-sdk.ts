@@ -14,7 +14,7 @@ import { InputError } from "../system/problem.ts";
 import { findRepository, isAncestor } from "../workspace/repository.ts";
 import type { Heads } from "../workspace/workspace.ts";
 
-const WORKER_SCRIPT = join(packageRoot, "dist", "sdk-worker.js");
+const WORKER_SCRIPT = join(packageRoot, "dist", "sdk-worker.mjs");
 const MAX_CLOUD_IMAGES = 5;
 
 function workerSettings({ config }: AppContext, agentArgs: string[]): WorkerSettings {

@@ -1,4 +1,5 @@
 #!/usr/bin/env node
-import { runLogged } from "../cli/traffic/run-logged.ts";
+import type * as Commands from "./commands.ts";
+import { loadScript } from "./load-script.ts";
 
-process.exitCode = await runLogged(process.argv.slice(2));
+void loadScript<typeof Commands>("commands").cursorAgentLogged(process.argv.slice(2));

@@ -1,6 +1,5 @@
 #!/usr/bin/env node
-import { runProgram } from "../cli/command-line.ts";
-import { planProgram } from "../cli/cursor-auto-plan.ts";
+import type * as Commands from "./commands.ts";
+import { loadScript } from "./load-script.ts";
 
-const args = process.argv.slice(2);
-await runProgram(planProgram(args), args);
+void loadScript<typeof Commands>("commands").cursorAutoPlan(process.argv.slice(2));

@@ -1,6 +1,5 @@
 #!/usr/bin/env node
-import { runCursorAuto } from "../cli/cursor-auto.ts";
+import type * as Commands from "./commands.ts";
+import { loadScript } from "./load-script.ts";
 
-await runCursorAuto(process.argv.slice(2), async (openContext, warn) =>
-  (await import("../mcp/server.ts")).serveMcp({ cwd: process.cwd(), openContext, warn }),
-);
+void loadScript<typeof Commands>("commands").cursorAuto(process.argv.slice(2));

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type Labels, toEffort, toLatency } from "../models/labels.ts";
 import { type Bucket, findBucket } from "../models/ladder.ts";
 import { describeBadAnswer, objectInAnswer } from "../ollama/answer.ts";

@@ -10,7 +10,7 @@ import {
   parseDocument,
   visit,
 } from "yaml";
-import type { z } from "zod";
+import type * as z from "zod";
 import { parseObject } from "../system/json.ts";
 import { errorMessage, InputError, type Problem } from "../system/problem.ts";
 import { suggest } from "../system/suggest.ts";

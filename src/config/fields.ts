@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { isObject } from "../system/json.ts";
 import { matchName } from "../system/suggest.ts";
 

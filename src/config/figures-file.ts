@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type Figures, MODEL_EFFORTS } from "../models/figures.ts";
 import type { SourceDocument } from "./document.ts";
 import { fileHeader, optional, trimmedText } from "./fields.ts";

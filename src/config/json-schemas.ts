@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { figuresSchema } from "./figures-file.ts";
 import { modelsSchema } from "./models-file.ts";
 import { OPTION_LIST } from "./options.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { CURSOR_AUTO, MODEL_ID } from "../models/catalogue.ts";
 import { type Bucket, findBucket, type Ladders, unknownBucket } from "../models/ladder.ts";
 import { matchName, suggest } from "../system/suggest.ts";

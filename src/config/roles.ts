@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { dirname, join, parse } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { EFFORTS, type Effort } from "../models/labels.ts";
 import { type Bucket, bucketReplacing } from "../models/ladder.ts";
 import { collecting, type Problem } from "../system/problem.ts";

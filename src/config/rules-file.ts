@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Rule } from "../classify/fastpath.ts";
 import { compilePattern } from "../classify/python-pattern.ts";
 import { EFFORTS, LATENCIES } from "../models/labels.ts";

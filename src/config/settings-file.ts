@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { SourceDocument } from "./document.ts";
 import { fileHeader, listOf, optional, verbatimText } from "./fields.ts";
 import { isUserOnly } from "./limits.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { describeFailure, diagnose } from "../agent/failure.ts";
 import { agentEnvironment, agentNotFound, agentOf, HOW_TO_INSTALL } from "../agent/find-agent.ts";
 import type { Config } from "../config/config.ts";
@@ -32,7 +32,7 @@ export async function checkAgent(config: Config): Promise<Finding[]> {
 }
 
 function checkVersion(reply: CommandResult): Finding {
-  if (!reply.ok) return failed("version", explain(reply, "--version"), REINSTALL);
+  if (reply.code !== 0) return failed("version", explain(reply, "--version"), REINSTALL);
   const version = /\d{4}\.\d\d\.\d\d\S*/.exec(plainText(reply.stdout))?.[0];
   if (!version)
     return note("version", `"${oneLine(reply.stdout, 80)}" is not like Cursor's versions`, REINSTALL);
@@ -49,7 +49,7 @@ async function checkLogin(
   if (key) return ok("login", `${key} is set (not tried)`);
   // It exits with 0 when logged out too, and older releases answer only in words.
   const json = await ask("status", "--format", "json");
-  const reply = json.ok || json.timedOut ? json : await ask("status");
+  const reply = json.code === 0 || json.timedOut ? json : await ask("status");
   const words = plainText(`${reply.stdout}\n${reply.stderr}`);
   const stated = statusSchema.safeParse(parseObject(reply.stdout)).data?.isAuthenticated;
   if (stated === false || /not logged in|authentication required/i.test(words))

@@ -1,6 +1,6 @@
 import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
-import { z } from "zod";
+import * as z from "zod";
 import { type JsonObject, parseObject } from "../system/json.ts";
 import { startTree } from "../system/process-tree.ts";
 import type { Environment } from "../system/program.ts";

@@ -1,7 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { applyEdits, type JSONPath, modify, stripComments } from "jsonc-parser";
-import { z } from "zod";
+import * as z from "zod";
 import { isLater } from "../system/format-version.ts";
 import { type JsonObject, lineOfKey, parseJsonFile } from "../system/json.ts";
 import { replaceFile } from "../system/private-file.ts";

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { type JsonObject, parseObject } from "../system/json.ts";
 import { InputError } from "../system/problem.ts";
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { PROMPT_HEAD_CHARS } from "../classify/signature.ts";
 import { type AppContext, openMarket } from "../config/context.ts";
 import type { Effort, Labels } from "../models/labels.ts";

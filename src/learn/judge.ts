@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { describeBuckets } from "../classify/label-question.ts";
 import type { AppContext } from "../config/context.ts";
 import { judgeEndpoint } from "../config/context.ts";

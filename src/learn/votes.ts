@@ -1,5 +1,5 @@
 import { createReadStream } from "node:fs";
-import { z } from "zod";
+import * as z from "zod";
 import { tierAskedBy } from "../classify/kinds.ts";
 import { PROMPT_HEAD_CHARS, type PromptTrace } from "../classify/signature.ts";
 import { EFFORTS, type Effort, type Labels, shiftEffort, toLabels } from "../models/labels.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { EFFORTS, LATENCIES } from "../models/labels.ts";
 
 // What a client can count on. The objects are loose, since the commands' JSON has more and may grow.

@@ -1,6 +1,6 @@
 import { type CallToolResult, McpServer } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
-import { z } from "zod";
+import * as z from "zod";
 import { VERSION } from "../app/context.ts";
 import { routeAndRecord } from "../app/route.ts";
 import type { AppContext } from "../config/context.ts";

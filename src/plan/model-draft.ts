@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { listOf, trimmedText, verbatimText } from "../config/fields.ts";
 import { toEffort, toLatency } from "../models/labels.ts";
 import { checkTasks, type Vocabulary } from "./check-draft.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { SourceDocument, type SourceFile } from "../config/document.ts";
 import {
   choice,

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { FailureCode, FailureKind } from "../agent/failure.ts";
 import { EFFORTS, LATENCIES } from "../models/labels.ts";
 import { MAX_TASKS } from "../plan/plan.ts";

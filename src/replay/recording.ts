@@ -1,6 +1,6 @@
 import { createReadStream, lstatSync } from "node:fs";
 import { join } from "node:path";
-import type { z } from "zod";
+import type * as z from "zod";
 import { findCycle } from "../plan/graph.ts";
 import { MAX_PLAN_BYTES } from "../plan/plan.ts";
 import type { Status } from "../run/state.ts";

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { findGitRoot, upToGitRoot } from "../config/locations.ts";
 import type { OptionTexts } from "../config/options.ts";
 import { MAX_PLAN_BYTES, type Plan } from "../plan/plan.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { parseIsoTime } from "../system/time.ts";
 
 const MAX_NAME_CHARS = 200;

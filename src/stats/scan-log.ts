@@ -1,5 +1,5 @@
 import { createReadStream } from "node:fs";
-import type { z } from "zod";
+import type * as z from "zod";
 import type { JsonObject } from "../system/json.ts";
 import { readFileLines } from "../system/lines.ts";
 import { logArchives, recordIn } from "../system/log-file.ts";

@@ -1,39 +1,51 @@
+import { type SpawnOptions, spawn, spawnSync } from "node:child_process";
 import { cp } from "node:fs/promises";
-import { execa, execaSync } from "execa";
 import type { Environment, Program } from "./program.ts";
 
 export interface CommandResult {
-  ok: boolean;
+  /** Undefined when it was killed, or could not be started. */
+  code: number | undefined;
   timedOut: boolean;
   stdout: string;
   stderr: string;
 }
 
+interface CommandOptions extends SpawnOptions {
+  input?: string | Buffer;
+  encoding?: BufferEncoding;
+}
+
+/** Never rejects. A run makes hundreds of these calls, and execa would double what each costs. */
+export function runCommand(
+  file: string,
+  args: string[],
+  { input, encoding = "utf8", ...options }: CommandOptions = {},
+): Promise<CommandResult> {
+  const child = spawn(file, args, { windowsHide: true, ...options });
+  const result = { stdout: "", stderr: "" };
+  child.stdin?.on("error", () => {}).end(input);
+  child.stdout?.setEncoding(encoding).on("data", (text) => (result.stdout += text));
+  child.stderr?.setEncoding("utf8").on("data", (text) => (result.stderr += text));
+  // A helper that the program left behind may hold its pipes open for ever.
+  const letGo = (): void => [child.stdout, child.stderr].forEach((pipe) => void pipe?.destroy());
+  if (options.timeout) child.on("exit", () => setTimeout(letGo, 500).unref());
+  return new Promise((resolve) =>
+    child
+      .on("error", ({ message }) =>
+        resolve({ code: undefined, timedOut: false, stdout: "", stderr: message }),
+      )
+      .on("close", (code) => resolve({ ...result, code: code ?? undefined, timedOut: child.killed })),
+  );
+}
+
 /** Asks a program a quick question, such as its version. */
-export async function askProgram(
+export function askProgram(
   program: Program,
   args: string[],
   env: Environment,
-  timeoutMs: number,
+  timeout: number,
 ): Promise<CommandResult> {
-  const child = execa(program.file, [...program.leadingArgs, ...args], {
-    env,
-    extendEnv: false,
-    stdin: "ignore",
-    timeout: timeoutMs,
-    killSignal: "SIGKILL",
-    reject: false,
-    windowsHide: true,
-  });
-  // A helper that the program left behind may hold its pipes open for ever.
-  child.once("exit", () =>
-    setTimeout(() => {
-      child.stdout.destroy();
-      child.stderr.destroy();
-    }, 500).unref(),
-  );
-  const { exitCode, timedOut, stdout, stderr } = await child;
-  return { ok: exitCode === 0, timedOut, stdout, stderr };
+  return runCommand(program.file, [...program.leadingArgs, ...args], { env, timeout, killSignal: "SIGKILL" });
 }
 
 /** `cp` is several times quicker than Node's own copy, and shares the blocks where the file system can. */
@@ -41,8 +53,8 @@ export async function copyFolder(source: string, target: string): Promise<void> 
   const flags = { linux: ["-a", "--reflink=auto"], darwin: ["-Rpc"] }[process.platform as string];
   if (!flags)
     return cp(source, target, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true });
-  const { failed, stderr, shortMessage } = await execa("cp", [...flags, source, target], { reject: false });
-  if (failed) throw new Error(`${source} cannot be copied: ${stderr.split("\n")[0] || shortMessage}`);
+  const { code, stderr } = await runCommand("cp", [...flags, source, target]);
+  if (code !== 0) throw new Error(`${source} cannot be copied: ${stderr.split("\n")[0]}`);
 }
 
 /**
@@ -52,6 +64,10 @@ export async function copyFolder(source: string, target: string): Promise<void> 
 export function findChanged(cwd: string, folders: string[], mark: string): string[] | undefined {
   if (process.platform === "win32") return undefined;
   const args = [...folders.map((folder) => `./${folder}`), "-cnewer", mark, "-print0"];
-  const { failed, stdout } = execaSync("find", args, { cwd, reject: false });
-  return failed ? undefined : stdout.split("\0").flatMap((path) => path.slice(2) || []);
+  const { status, stdout } = spawnSync("find", args, {
+    cwd,
+    encoding: "utf8",
+    maxBuffer: Number.POSITIVE_INFINITY,
+  });
+  return status !== 0 ? undefined : stdout.split("\0").flatMap((path) => path.slice(2) || []);
 }

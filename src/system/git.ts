@@ -1,19 +1,15 @@
+import { spawnSync } from "node:child_process";
+import { closeSync, openSync } from "node:fs";
 import { devNull } from "node:os";
-import { execa, execaSync } from "execa";
+import { type CommandResult, runCommand } from "./command.ts";
 import type { Environment } from "./program.ts";
 import { MEBIBYTE } from "./text-file.ts";
-
-export interface GitResult {
-  code: number | undefined;
-  stdout: string;
-  stderr: string;
-}
 
 interface Output {
   /** Each character of stdout then stands for one byte. */
   bytes?: boolean;
   /** Takes stdout, however long it is. */
-  file?: string;
+  descriptor?: number;
 }
 
 /** Our bookkeeping runs none of the user's hooks, starts no daemon, and needs no identity. */
@@ -57,8 +53,8 @@ export class Git {
     return new Git(cwd, this.#env, { ...this.#overrides, ...overrides });
   }
 
-  async attempt(args: string[], input: string | Buffer = "", output: Output = {}): Promise<GitResult> {
-    const { exitCode, stdout, stderr, originalMessage } = await execa("git", [...SETTINGS, ...args], {
+  async attempt(args: string[], input: string | Buffer = "", output: Output = {}): Promise<CommandResult> {
+    const result = await runCommand("git", [...SETTINGS, ...args], {
       cwd: this.cwd,
       env: {
         ...this.#env,
@@ -67,19 +63,15 @@ export class Git {
         GIT_TERMINAL_PROMPT: "0",
         ...this.#overrides,
       },
-      extendEnv: false,
       input,
       encoding: output.bytes ? "latin1" : "utf8",
-      stripFinalNewline: !output.bytes,
-      stdout: output.file ? { file: output.file } : "pipe",
-      buffer: { stdout: !output.file },
+      stdio: ["pipe", output.descriptor ?? "pipe", "pipe"],
       // Ctrl-C must not stop git half-way through the user's files.
       detached: process.platform !== "win32",
-      maxBuffer: 2 ** 29,
-      reject: false,
-      windowsHide: true,
     });
-    return { code: exitCode, stdout: stdout ?? "", stderr: stderr || (originalMessage ?? "") };
+    return output.bytes
+      ? result
+      : { ...result, stdout: result.stdout.replace(/\r?\n$/, ""), stderr: result.stderr.trimEnd() };
   }
 
   async run(args: string[], input?: string | Buffer): Promise<string> {
@@ -91,7 +83,8 @@ export class Git {
   }
 
   async writeTo(file: string, args: string[]): Promise<void> {
-    outputOf(args, await this.attempt(args, "", { file }));
+    const descriptor = openSync(file, "w");
+    outputOf(args, await this.attempt(args, "", { descriptor }).finally(() => closeSync(descriptor)));
   }
 
   /** The output, or undefined if git says no. */
@@ -106,7 +99,7 @@ export class Git {
   }
 }
 
-function outputOf(args: string[], { code, stdout, stderr }: GitResult): string {
+function outputOf(args: string[], { code, stdout, stderr }: CommandResult): string {
   if (code === 0) return stdout;
   throw new Error(`git ${args.find((arg) => /^[a-z][a-z-]+$/.test(arg))} failed: ${stderr.trim()}`);
 }
@@ -121,16 +114,14 @@ export function splitNul(output: string): string[] {
 
 /** What git tracks at or below a name in a folder, in any letter case. Nothing, if there is no git to ask. */
 export function trackedPaths(folder: string, name: string): string[] {
-  const { stdout } = execaSync(
+  const { stdout } = spawnSync(
     "git",
     ["-c", "core.fsmonitor=false", "--no-literal-pathspecs", "ls-files", "-z", "--", `:(icase)${name}`],
     {
       cwd: folder,
       env: withoutRepository(process.env),
-      extendEnv: false,
-      stdin: "ignore",
+      encoding: "utf8",
       maxBuffer: 512 * MEBIBYTE,
-      reject: false,
       windowsHide: true,
     },
   );

@@ -1,8 +1,9 @@
+import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import type { Readable, Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
-import { execa } from "execa";
+import { runCommand } from "./command.ts";
 import { procStat } from "./lock.ts";
 import type { Environment } from "./program.ts";
 
@@ -41,21 +42,18 @@ export interface ProcessTree {
 /** Starts a program in a process group of its own, which Ctrl-C reaches only through us. */
 export function startTree(file: string, args: string[], { cwd, env, shell }: TreeOptions): ProcessTree {
   const mark = `${env[MARK_VARIABLE] ?? ""}/${randomUUID()}`;
-  const child = execa(file, args, {
+  const child = spawn(file, args, {
     cwd,
     shell,
     env: { ...env, [MARK_VARIABLE]: mark },
-    extendEnv: false,
     detached: process.platform !== "win32",
-    buffer: false,
-    reject: false,
     windowsHide: true,
   });
   const exited = new Promise<Exit>((resolve) => {
     child.once("exit", (code, signal) =>
       resolve({ code: code ?? undefined, description: signal ?? `exit ${code}` }),
     );
-    void child.then(({ originalMessage }) => resolve({ code: undefined, description: `${originalMessage}` }));
+    child.on("error", ({ message }) => resolve({ code: undefined, description: message }));
   });
   child.stdin.on("error", () => {});
 
@@ -63,8 +61,7 @@ export function startTree(file: string, args: string[], { cwd, env, shell }: Tre
   const end = async (): Promise<void> => {
     if (child.pid === undefined) return;
     if (process.platform !== "win32") await endMarked(mark, child.pid);
-    else if (child.exitCode === null)
-      await execa("taskkill", ["/pid", `${child.pid}`, "/T", "/F"], { reject: false });
+    else if (child.exitCode === null) await runCommand("taskkill", ["/pid", `${child.pid}`, "/T", "/F"]);
     await exited;
     // Only a process that escaped still holds them by now.
     setTimeout(() => {
@@ -117,7 +114,7 @@ interface Listed {
 
 async function listProcesses(needle: string): Promise<Listed[]> {
   if (process.platform !== "linux") {
-    const { stdout } = await execa("ps", ["-axwwE", "-o", "pid=,pgid=,state=,command="], { reject: false });
+    const { stdout } = await runCommand("ps", ["-axwwE", "-o", "pid=,pgid=,state=,command="]);
     return parsePs(stdout, needle);
   }
   return readdirSync("/proc").flatMap((name) => {

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { lineOfKey, readJsonFile } from "../system/json.ts";
 import { describeProblem, InputError, type Warn } from "../system/problem.ts";
 import { nearestName } from "../system/suggest.ts";

@@ -48,7 +48,7 @@ program
     const text = isAuthenticated ? "✓ Logged in" : "Not logged in";
     console.log(format === "json" ? JSON.stringify({ isAuthenticated }) : text);
   });
-await program.parseAsync();
+void program.parseAsync();
 
 function refuse(message) {
   console.error(message);
@@ -56,7 +56,7 @@ function refuse(message) {
 }
 
 function models() {
-  const file = env.FAKE_AGENT_CATALOGUE ?? new URL("../../cursor-models.tsv", import.meta.url);
+  const file = env.FAKE_AGENT_CATALOGUE ?? join(import.meta.dirname, "../../cursor-models.tsv");
   return readFileSync(file, "utf8")
     .split("\n")
     .filter(Boolean)

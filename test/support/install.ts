@@ -17,5 +17,8 @@ export async function install(box) {
   symlinkSync(join(ROOT, "node_modules"), join(box.root, "node_modules"), "junction");
   const folder = join(box.root, "package");
   const { bin } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
-  return { folder, run: (name, args) => box.exec(process.execPath, [join(folder, bin[name]), ...args]) };
+  return {
+    folder,
+    run: (name, args, input) => box.exec(process.execPath, [join(folder, bin[name]), ...args], { input }),
+  };
 }

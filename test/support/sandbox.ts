@@ -14,9 +14,9 @@ import { delimiter, dirname, join, resolve } from "node:path";
 import { execa } from "execa";
 import { onTestFinished } from "vitest";
 import { directAgents } from "./agent-director.ts";
+import { FAKE_AGENT, ROOT } from "./paths.ts";
 
-export const ROOT = resolve(import.meta.dirname, "../..");
-export const FAKE_AGENT = join(ROOT, "test/support/fake-agent.mjs");
+export { FAKE_AGENT, ROOT };
 /** Captures and real prompts that the project may not hold. Tests that need them are skipped without. */
 export const SHARED_DATA = resolve(ROOT, "../shared/data");
 export const HAS_SHARED_DATA = existsSync(SHARED_DATA);

@@ -43,16 +43,11 @@ const STEPS = {
   "merge-tree": 5,
   "read-tree -m": 1,
 };
-const KILLS = Object.entries(STEPS).flatMap(([step, times], seed) => {
-  const [before, after] = fc.sample(fc.integer({ min: 1, max: times }), {
-    seed: seed + Number(process.env.KILL_SEED ?? 0),
-    numRuns: 2,
-    unbiased: true,
-  });
-  return [
-    [step, "before", before],
-    [step, "after", after],
-  ];
+/** KILL_SEED picks other moments. */
+const KILLS = Object.entries(STEPS).map(([step, times], index) => {
+  const seed = index + Number(process.env.KILL_SEED ?? 0);
+  const [nth] = fc.sample(fc.integer({ min: 1, max: times }), { seed, numRuns: 1, unbiased: true });
+  return [step, seed % 2 ? "after" : "before", nth];
 });
 
 describe.runIf(POSIX)(

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Run } from "@cursor/sdk";
-import { z } from "zod";
+import * as z from "zod";
 import type { Failure } from "../failure.ts";
 import { userMessage } from "../sdk/agent-flags.ts";
 import { failureOf, readError } from "../sdk/errors.ts";

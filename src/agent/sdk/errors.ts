@@ -1,5 +1,5 @@
 import type { Run } from "@cursor/sdk";
-import { z } from "zod";
+import * as z from "zod";
 import { errorMessage } from "../../system/problem.ts";
 import { redact } from "../../system/redact.ts";
 import { oneLine } from "../../system/terminal-text.ts";

@@ -1,5 +1,5 @@
 import type { Run, SDKMessage } from "@cursor/sdk";
-import { z } from "zod";
+import * as z from "zod";
 import type { AgentEvent } from "../transport.ts";
 
 export type Emit = (event: AgentEvent) => Promise<void> | undefined;

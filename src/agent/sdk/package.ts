@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { readJsonFile } from "../../system/json.ts";
 import { InputError } from "../../system/problem.ts";
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { AppContext } from "../../config/context.ts";
 import type { Invocation } from "../../config/locations.ts";
 import { giveFeedback, type Opinion } from "../../learn/feedback.ts";

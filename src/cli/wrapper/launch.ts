@@ -31,7 +31,7 @@ const CANNOT_START = { missing: 127, other: 126 };
 const QUIET_MS = 50;
 const MOST_BUSY_CHECKS = 20;
 
-/** Runs the agent in our own process group, on our terminal. execa would triple the wrapper's delay. */
+/** Runs the agent in our own process group, on our terminal. */
 export async function launch({ agent, args, piped, relay, warn, onStart }: Launch): Promise<Ending> {
   const relayed = [relay?.stdout, relay?.stderr];
   const guard = await startGuard(relayed.includes(true));

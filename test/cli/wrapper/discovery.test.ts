@@ -99,8 +99,8 @@ describe("a Windows .cmd shim is traced to its script, so no shell sees the prom
     "so a prompt arrives byte for byte, and a long one stays off the command line",
     async () => {
       const { box, link, script } = await bareMachine();
-      script("first/cursor-agent.cmd", 'exit 9\n"%_prog%" "%dp0%\\agent.mjs" %*');
-      link(FAKE_AGENT, "first/agent.mjs");
+      script("first/cursor-agent.cmd", 'exit 9\n"%_prog%" "%dp0%\\agent.cjs" %*');
+      link(FAKE_AGENT, "first/agent.cjs");
       const asWindows = 'Object.defineProperty(process, "platform", { value: "win32" });';
       const node = [
         "--require",
