@@ -6,6 +6,8 @@ if (!existsSync(new URL("../shared/data", import.meta.url))) {
 }
 
 export default defineConfig({
+  // The build sets these for dist/. Tests that load settings in process need them too.
+  define: { BUILD_ID: JSON.stringify("test"), PACKAGE_VERSION: JSON.stringify("0.0.0") },
   test: {
     include: ["test/**/*.test.ts"],
     globalSetup: "test/support/global-setup.ts",

@@ -21,7 +21,7 @@ const VARIABLE = /\b(?:ROUTER|CAP|CURSOR_AUTO|CURSOR_AGENT)_[A-Z_]*[A-Z]\b/g;
 /** Flags of cursor-agent, git and npm that the manual has reason to name, and some made up for examples. */
 const OTHERS_FLAGS =
   `--add-dir --api-key --auth-token --header --approve-mcps --binary --continue --global --image --list-models --mode --model
-  --output-format --quiet --reject --require --sandbox --trust --workspace --yolo`.split(/\s+/);
+  --output-format --quiet --reject --require --sandbox --trust --workspace --worktree --yolo`.split(/\s+/);
 
 test("the manual and the commands have the same flags", async () => {
   const box = await sandbox();
