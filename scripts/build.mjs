@@ -1,11 +1,10 @@
-import { execFileSync } from "node:child_process";
+import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, relative, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { setFlagsFromString } from "node:v8";
-import { Script } from "node:vm";
+import { promisify } from "node:util";
 import { build } from "esbuild";
 import typescript from "typescript";
 
@@ -58,24 +57,7 @@ const library = readFileSync(join(root, "src/library/index.ts"), "utf8");
 writeFileSync(join(dist, "index.d.mts"), typescript.transpileDeclaration(library, {}).outputText);
 await import(pathToFileURL(join(dist, "precompile.mjs")));
 rmSync(join(dist, "precompile.mjs"));
-const bytecodeOf = (name) => join(dist, `${name}.${process.platform}-${process.arch}-${process.version}`);
-writeFileSync(bytecodeOf("wrapper"), compileEveryFunction(readFileSync(join(dist, "wrapper.js"), "utf8")));
-const scratch = mkdtempSync(join(tmpdir(), "cursor-auto-build-"));
-execFileSync(
-  process.execPath,
-  [join(root, "scripts/warm-bytecode.mjs"), join(dist, "commands.js"), bytecodeOf("commands")],
-  {
-    cwd: scratch,
-    env: {
-      HOME: scratch,
-      USERPROFILE: scratch,
-      ROUTER_CLASSIFIER: "builtin",
-      CURSOR_AGENT_BIN: process.execPath,
-    },
-    stdio: "pipe",
-  },
-);
-rmSync(scratch, { recursive: true });
+await Promise.all(["wrapper", "commands"].map(saveBytecode));
 
 /** One script, which `src/bin/load-script.ts` starts from bytecode, sooner than any module. */
 async function buildScript(name, options) {
@@ -128,10 +110,12 @@ function sourceDigest() {
   return hash.digest("hex").slice(0, 16);
 }
 
-function compileEveryFunction(source) {
-  setFlagsFromString("--no-lazy");
-  const script = new Script(source);
-  // Bytecode is accepted only under the flags in force when it is saved.
-  setFlagsFromString("--lazy");
-  return script.createCachedData();
+async function saveBytecode(name) {
+  const home = mkdtempSync(join(tmpdir(), "cursor-auto-build-"));
+  const args = [join(root, "scripts/warm-bytecode.mjs"), join(dist, name)];
+  await promisify(execFile)(process.execPath, args, {
+    cwd: home,
+    env: { HOME: home, USERPROFILE: home },
+  }).catch(({ stderr }) => console.warn(`${name} has no bytecode, so it starts more slowly: ${stderr}`));
+  rmSync(home, { recursive: true });
 }

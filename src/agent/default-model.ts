@@ -1,10 +1,9 @@
-import { rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { AppContext } from "../config/context.ts";
 import { objectionToReplacing } from "../system/format-version.ts";
 import { readDisposableJson } from "../system/json.ts";
 import { isRunning, ownIdentity, withLock } from "../system/lock.ts";
-import { replaceFile } from "../system/private-file.ts";
+import { removeFile, replaceFile } from "../system/private-file.ts";
 import { describeProblem, errorMessage } from "../system/problem.ts";
 import { MEBIBYTE, readTextFile, statIfPresent } from "../system/text-file.ts";
 import { cliConfigFile, userPickedModel, withDefaultModelOf } from "./cli-config.ts";
@@ -55,7 +54,7 @@ export async function keepingDefaultModel<T>(
     if (objection) return;
     const owners = ledger.owners.filter((_, index) => index !== ledger.owners.indexOf(me));
     if (owners.length > 0) replaceFile(ledgerFile, JSON.stringify({ ...ledger, owners }));
-    else if (statIfPresent(ledgerFile)) rmSync(ledgerFile);
+    else removeFile(ledgerFile);
   };
   // Where the ledger cannot be written, this run still looks after its own change.
   const update = (step: () => void): Promise<void> => withLock(`${ledgerFile}.lock`, step).catch(step);

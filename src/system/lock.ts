@@ -1,5 +1,5 @@
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
-import { inFolder } from "./private-file.ts";
+import { readFileSync, writeFileSync } from "node:fs";
+import { inFolder, removeFile } from "./private-file.ts";
 import { errorCode } from "./problem.ts";
 import { statIfPresent } from "./text-file.ts";
 
@@ -14,17 +14,17 @@ const TIMEOUT_MS = 20_000;
  * which would make `--resume` wait after a kill, and they are too slow to load in the wrapper.
  */
 export function tryLock(file: string): Release | undefined {
-  const release = (): void => rmSync(file, { force: true });
+  const release = (): void => removeFile(file);
   if (create(file)) return release;
   if (isLocked(file)) return undefined;
   // Of several who find it abandoned, one at a time may look again and remove it.
   const turn = `${file}.break`;
   if (!create(turn)) {
-    if (!isLocked(turn)) rmSync(turn, { force: true });
+    if (!isLocked(turn)) removeFile(turn);
     return undefined;
   }
   if (statIfPresent(file) && !isLocked(file)) release();
-  rmSync(turn, { force: true });
+  removeFile(turn);
   return create(file) ? release : undefined;
 }
 

@@ -1,12 +1,4 @@
-import {
-  appendFileSync,
-  mkdirSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  unlinkSync,
-  writeFileSync,
-} from "node:fs";
+import { appendFileSync, mkdirSync, realpathSync, renameSync, unlinkSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { errorCode } from "./problem.ts";
 import { statIfPresent } from "./text-file.ts";
@@ -21,7 +13,7 @@ export function replaceFile(file: string, content: string | Buffer, mode: number
     inFolder(draft, () => writeFileSync(draft, content, { mode }));
     renameSync(draft, target);
   } catch (error) {
-    if (statIfPresent(draft)) rmSync(draft);
+    if (statIfPresent(draft)) unlinkSync(draft);
     throw error;
   }
 }
@@ -59,6 +51,15 @@ export function bestEffort(write: () => void): void {
 /** A marker is an empty file whose age tells other processes when something last happened. */
 export function setMarker(file: string): void {
   bestEffort(() => replaceFile(file, ""));
+}
+
+/** `rmSync` would load a module on the wrapper's path. */
+export function removeFile(file: string): void {
+  try {
+    unlinkSync(file);
+  } catch (error) {
+    if (errorCode(error) !== "ENOENT") throw error;
+  }
 }
 
 export function clearMarker(file: string): void {

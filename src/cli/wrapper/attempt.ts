@@ -54,7 +54,7 @@ export async function attemptCall(call: Call, model: string, onStart: () => void
 /** Runs the agent on the user's own choice of model, which a later `--resume` should keep. */
 export async function runUnrouted({ app, agent, args, piped, chatId }: Call): Promise<number> {
   const through = new Relay(formatOf(args), false);
-  const relay = { through, stdout: formatOf(args) !== "text", stderr: false };
+  const relay = formatOf(args) === "text" ? undefined : { through, stdout: true, stderr: false };
   const { exitCode } = await launch({ agent, args: args.forwarded, piped, relay, warn: app.warn });
   through.finish();
   const model = args.flags.get("model");

@@ -1,11 +1,12 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { closeSync } from "node:fs";
+import { Socket } from "node:net";
 import type { Readable, Writable } from "node:stream";
 import { agentEnvironment } from "../../agent/find-agent.ts";
+import { takePipes } from "../../system/pipes.ts";
 import { errorCode, errorMessage, type Warn } from "../../system/problem.ts";
 import type { Program } from "../../system/program.ts";
 import { isTerminal, type Piped } from "../stdin.ts";
-import { startGuard } from "./guard.ts";
 import type { Relay } from "./relay.ts";
 
 export interface Launch {
@@ -34,8 +35,7 @@ const MOST_BUSY_CHECKS = 20;
 /** Runs the agent in our own process group, on our terminal. */
 export async function launch({ agent, args, piped, relay, warn, onStart }: Launch): Promise<Ending> {
   const relayed = [relay?.stdout, relay?.stderr];
-  const guard = await startGuard(relayed.includes(true));
-  const pipes = guard?.pipes ?? [];
+  const pipes = relay ? takePipes(2) : [];
   let interrupted = false;
   const forward = (signal: NodeJS.Signals): void => {
     interrupted = true;
@@ -51,27 +51,41 @@ export async function launch({ agent, args, piped, relay, warn, onStart }: Launc
       ...relayed.map((ours, index) => (ours ? (pipes[index]?.writer ?? "pipe") : "inherit")),
     ],
   });
-  guard?.watch(child.pid);
   for (const { writer } of pipes) closeSync(writer);
-  const [stdout, stderr] = [child.stdout, child.stderr].map(
-    (socket, index) => pipes[index]?.reader ?? socket,
+  const [stdout, stderr] = [child.stdout, child.stderr].map((socket, index) =>
+    relayed[index] && pipes[index] ? new Socket({ fd: pipes[index].reader, writable: false }) : socket,
   );
   if (stdout) relay?.through.watchStdout(stdout);
   if (stderr) relay?.through.watchStderr(stderr);
   if (piped && child.stdin) handOn(piped, child.stdin);
   onStart?.();
+  setImmediate(endWithUs, child);
 
   const exitCode = await exitOf(child).catch((error) => {
     warn(`${agent.path} cannot be started (${errorMessage(error)}); reinstall it or set CURSOR_AGENT_BIN`);
     return errorCode(error) === "ENOENT" ? CANNOT_START.missing : CANNOT_START.other;
   });
-  guard?.dismiss();
   await Promise.all([stdout, stderr].map((pipe) => pipe && drain(pipe, () => interrupted)));
   for (const signal of FORWARDED_SIGNALS) process.off(signal, forward);
   if (piped?.complete === false) process.stdin.destroy();
   // A reader that has stalled must not keep an interrupted wrapper alive.
   if (interrupted) setTimeout(() => process.exit(exitCode), QUIET_MS * MOST_BUSY_CHECKS).unref();
   return { exitCode, interrupted };
+}
+
+/** Its stdin closes when we die. A line before that means that the agent has ended by itself. */
+const WATCHDOG = `trap '' HUP INT QUIT TERM
+read -r ended || for signal in TERM 0 0 KILL; do kill -$signal "$1" && sleep 1 || exit; done`;
+
+/** Ends the agent should we be killed outright. On Windows a child dies with its parent anyway. */
+function endWithUs(agent: ChildProcess): void {
+  if (process.platform === "win32" || !agent.pid || (agent.exitCode ?? agent.signalCode) !== null) return;
+  const watchdog = spawn("/bin/sh", ["-c", WATCHDOG, "cursor-auto-watchdog", `${agent.pid}`], {
+    env: { PATH: `/usr/bin:/bin:${process.env.PATH}` },
+    stdio: ["pipe", "ignore", "ignore"],
+  });
+  watchdog.on("error", () => {}).unref();
+  agent.on("exit", () => watchdog.stdin.on("error", () => {}).end("\n"));
 }
 
 function handOn(piped: Piped, stdin: Writable): void {

@@ -1,5 +1,4 @@
-import { readdirSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { statSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { HARD_PROMPT, PACKAGED, tier } from "../../support/models.ts";
 import { commandPath, POSIX, sandbox } from "../../support/sandbox.ts";
@@ -129,8 +128,7 @@ describe.runIf(POSIX)("as without us", () => {
   });
 
   test("an agent can open /dev/stderr, and meets a broken pipe when the reader leaves", async () => {
-    const box = await sandbox({ TMPDIR: "tmp" });
-    box.write("tmp/.keep", "");
+    const box = await sandbox();
     box.env.CURSOR_AGENT_BIN = box.write("agent.sh", "#!/bin/sh\necho note >/dev/stderr\nexec yes\n", 0o755);
     const script = '{ "$@"; echo "exit $?" >&2; } | head -n 1';
     const wrapper = [process.execPath, commandPath("cursor-auto-router"), "-p", "hi"];
@@ -138,7 +136,6 @@ describe.runIf(POSIX)("as without us", () => {
       stdout: "y",
       stderr: "note\nexit 141",
     });
-    expect(readdirSync(join(box.cwd, "tmp"))).toEqual([".keep"]);
   });
 });
 
