@@ -139,7 +139,7 @@ export function isFatal(kind: FailureKind | undefined): boolean {
 
 /** Cursor states a day as month/day/year, or a wait such as "in 3 days". */
 function resetTime(line: string): number | undefined {
-  const [, month, day, year] = (/(\d{1,2})\/(\d{1,2})\/(\d{4})/.exec(line) ?? []).map(Number);
+  const [, month, day, year] = (/\b(0?[1-9]|1[0-2])\/(\d{1,2})\/(\d{4})/.exec(line) ?? []).map(Number);
   if (year && month) return Date.UTC(year, month - 1, day);
   const [, amount, unit = ""] = /resets? in (\d{1,3}) (minute|hour|day)/i.exec(line) ?? [];
   const unitMs = { minute: MINUTE_MS, hour: 60 * MINUTE_MS, day: DAY_MS }[unit.toLowerCase()];

@@ -27,7 +27,9 @@ export async function runTask(context: RunContext, task: Task): Promise<void> {
   const { signal, record, app, state, standIn } = context;
   const { options } = app.config;
   const attempts = state.tasks.get(task.id)?.attempts ?? [];
-  const { status, failure } = await runTurn<TaskWork>(
+  const fail = (reason: string): void =>
+    record({ type: "task-ended", task: task.id, status: "failed", reason });
+  const { status } = await runTurn<TaskWork>(
     {
       labels: task,
       needs: needsOf(taskPrompt(context, task), parseAgentArguments(context.agentArgs).flags.has("image")),
@@ -45,6 +47,8 @@ export async function runTask(context: RunContext, task: Task): Promise<void> {
         standIn?.attempt(context, task, model) ?? TaskAttempt.make(context, task, model, failedCheck),
       check: (attempt) => attempt.check(),
       finish: (attempt, verdict) => attempt.finish(verdict),
+      // Any later, and another task could end and start a third after this failure has been shown.
+      onGiveUp: (failure) => fail(describeFailure(failure)),
       onRefusal({ model, failure: { kind }, next, failsOver }) {
         if (failsOver)
           record({
@@ -61,8 +65,7 @@ export async function runTask(context: RunContext, task: Task): Promise<void> {
     const reason = (!signal.aborted && budgetSpent(options.budget_usd, state)?.reason) || CANCELLED.message;
     return record(leftUnfinished(state, options, task.id, "cancelled", reason));
   }
-  const reason = status === "failed" && failure ? describeFailure(failure) : whyNoModel(context);
-  record({ type: "task-ended", task: task.id, status: "failed", reason });
+  if (status === "no-model") fail(whyNoModel(context));
 }
 
 function whyNoModel({ app, offers }: RunContext): string {

@@ -12,30 +12,31 @@ export interface CommandResult {
 
 interface CommandOptions extends SpawnOptions {
   input?: string | Buffer;
-  encoding?: BufferEncoding;
+  /** Takes stdout as bytes, which may be more than a string can hold. */
+  onBytes?(chunk: Buffer): void;
 }
 
 /** Never rejects. A run makes hundreds of these calls, and execa would double what each costs. */
 export function runCommand(
   file: string,
   args: string[],
-  { input, encoding = "utf8", ...options }: CommandOptions = {},
+  { input, onBytes, ...options }: CommandOptions = {},
 ): Promise<CommandResult> {
-  const child = spawn(file, args, { windowsHide: true, ...options });
-  const result = { stdout: "", stderr: "" };
-  child.stdin?.on("error", () => {}).end(input);
-  child.stdout?.setEncoding(encoding).on("data", (text) => (result.stdout += text));
-  child.stderr?.setEncoding("utf8").on("data", (text) => (result.stderr += text));
-  // A helper that the program left behind may hold its pipes open for ever.
-  const letGo = (): void => [child.stdout, child.stderr].forEach((pipe) => void pipe?.destroy());
-  if (options.timeout) child.on("exit", () => setTimeout(letGo, 500).unref());
-  return new Promise((resolve) =>
+  // Inside the promise, since `spawn` throws some errors and emits others.
+  return new Promise<CommandResult>((resolve, reject) => {
+    const child = spawn(file, args, { windowsHide: true, ...options });
+    const result = { stdout: "", stderr: "" };
+    child.stdin?.on("error", () => {}).end(input);
+    if (onBytes) child.stdout?.on("data", onBytes);
+    else child.stdout?.setEncoding("utf8").on("data", (text) => (result.stdout += text));
+    child.stderr?.setEncoding("utf8").on("data", (text) => (result.stderr += text));
+    // A helper that the program left behind may hold its pipes open for ever.
+    const letGo = (): void => [child.stdout, child.stderr].forEach((pipe) => void pipe?.destroy());
+    if (options.timeout) child.on("exit", () => setTimeout(letGo, 500).unref());
     child
-      .on("error", ({ message }) =>
-        resolve({ code: undefined, timedOut: false, stdout: "", stderr: message }),
-      )
-      .on("close", (code) => resolve({ ...result, code: code ?? undefined, timedOut: child.killed })),
-  );
+      .on("error", reject)
+      .on("close", (code) => resolve({ ...result, code: code ?? undefined, timedOut: child.killed }));
+  }).catch(({ message }) => ({ code: undefined, timedOut: false, stdout: "", stderr: message }));
 }
 
 /** Asks a program a quick question, such as its version. */

@@ -6,8 +6,7 @@ import type { Environment } from "./program.ts";
 import { MEBIBYTE } from "./text-file.ts";
 
 interface Output {
-  /** Each character of stdout then stands for one byte. */
-  bytes?: boolean;
+  onBytes?(chunk: Buffer): void;
   /** Takes stdout, however long it is. */
   descriptor?: number;
 }
@@ -64,14 +63,12 @@ export class Git {
         ...this.#overrides,
       },
       input,
-      encoding: output.bytes ? "latin1" : "utf8",
+      onBytes: output.onBytes,
       stdio: ["pipe", output.descriptor ?? "pipe", "pipe"],
       // Ctrl-C must not stop git half-way through the user's files.
       detached: process.platform !== "win32",
     });
-    return output.bytes
-      ? result
-      : { ...result, stdout: result.stdout.replace(/\r?\n$/, ""), stderr: result.stderr.trimEnd() };
+    return { ...result, stdout: result.stdout.replace(/\r?\n$/, ""), stderr: result.stderr.trimEnd() };
   }
 
   async run(args: string[], input?: string | Buffer): Promise<string> {
@@ -79,7 +76,9 @@ export class Git {
   }
 
   async bytes(args: string[], input?: string): Promise<Buffer> {
-    return Buffer.from(outputOf(args, await this.attempt(args, input, { bytes: true })), "latin1");
+    const chunks: Buffer[] = [];
+    outputOf(args, await this.attempt(args, input, { onBytes: (chunk) => chunks.push(chunk) }));
+    return Buffer.concat(chunks);
   }
 
   async writeTo(file: string, args: string[]): Promise<void> {

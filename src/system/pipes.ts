@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { constants, mkdirSync, openSync, readdirSync, renameSync, unlinkSync } from "node:fs";
+import { closeSync, constants, mkdirSync, openSync, readdirSync, renameSync, unlinkSync } from "node:fs";
 import { bestEffort } from "./private-file.ts";
 import { lstatIfPresent } from "./text-file.ts";
 
@@ -42,6 +42,16 @@ function claim(stocked: string, claimed: string): Pipe {
   const writer = openSync(claimed, constants.O_WRONLY);
   unlinkSync(claimed);
   return { reader, writer };
+}
+
+/**
+ * Opening a named pipe that has lost its reader waits for ever, where a shell's pipe would break at the first write.
+ * A reader that comes and goes lets such a writer through.
+ */
+export function releaseWriters(pid: number, descriptor: number): void {
+  bestEffort(() =>
+    closeSync(openSync(`/proc/${pid}/fd/${descriptor}`, constants.O_RDONLY | constants.O_NONBLOCK)),
+  );
 }
 
 /** False if someone else has made it first. */

@@ -39,6 +39,11 @@ export function changedFiles(before: Stamps, after: Stamps): string[] {
 }
 
 export function walk(root: string): string[] {
+  return walkTree(root).files;
+}
+
+/** The nearest files and folders. The first folder is the root, as "". */
+export function walkTree(root: string): { files: string[]; folders: string[] } {
   const files: string[] = [];
   const folders = [""];
   for (const folder of folders) {
@@ -53,5 +58,5 @@ export function walk(root: string): string[] {
       // A folder that we may not read is no part of the project.
     }
   }
-  return files;
+  return { files, folders };
 }

@@ -25,6 +25,8 @@ export interface Refusal {
   next?: string;
   /** Whether `next` takes over now. */
   failsOver: boolean;
+  /** The attempt may have done work, which is then why no other takes its place. */
+  final: boolean;
   catalogueRefreshed: boolean;
 }
 
@@ -48,6 +50,8 @@ export interface Turn<A extends Attempt> extends Demand {
   /** Keeps or drops the attempt's work, and gives its final failure, since keeping can fail too. */
   finish?(attempt: A, failure: Failure | undefined): Promise<Failure | undefined>;
   onRefusal?(refusal: Refusal): void;
+  /** Called as soon as no attempt will follow, without waiting for the penalty to be stored. */
+  onGiveUp?(failure: Failure): void;
 }
 
 export interface TurnEnd<A> {
@@ -61,7 +65,7 @@ export interface TurnEnd<A> {
 
 /** All that a turn does to this machine. A replay and the tests put their own in its place. */
 export interface Effects {
-  /** Read afresh before each attempt, so that another process's blocks act at once. */
+  /** Read again before each attempt, so that another process's blocks act at once. */
   market(): Market;
   pick: typeof nextModel;
   /** Records what a failure says about a model. From then on, `market` reflects it. */
@@ -103,6 +107,7 @@ export async function runTurn<A extends Attempt>(turn: Turn<A>, effects: Effects
     const step: Step = attempt.final
       ? { action: "give-up" }
       : nextStep(failures, turn.limits, Boolean(turn.pinned), Math.random());
+    if (step.action === "give-up") turn.onGiveUp?.(failure);
     const refused = isRefusal(failure.kind) && step.action !== "retry";
     const { catalogue } = market();
     // A refusal that is about to be tried again has not yet shown anything.
@@ -118,6 +123,7 @@ export async function runTurn<A extends Attempt>(turn: Turn<A>, effects: Effects
         block: blockOf(now, model),
         next,
         failsOver,
+        final: Boolean(attempt.final),
         catalogueRefreshed: now.catalogue !== catalogue,
       });
     }
@@ -134,6 +140,7 @@ export function describeRefusal({
   block,
   next,
   failsOver,
+  final,
   catalogueRefreshed,
 }: Refusal): string {
   const until = block?.until ? ` until ${timestamp(block.until).slice(0, 16).replace("T", " ")} UTC` : "";
@@ -141,8 +148,9 @@ export function describeRefusal({
   const said = failure.kind === "refused" ? `: ${failure.message}` : "";
   const refused = `${model} was refused (${block?.reason ?? failure.kind}${until}${said})`;
   if (!next) return `${refused}, and no other model is usable`;
-  if (!failsOver) return `${refused}; work may have begun, so run it again yourself, on ${next}`;
-  return `${refused}; ${catalogueRefreshed ? "the catalogue is refreshed; " : ""}going on with ${next}`;
+  if (!failsOver)
+    return `${refused}; ${final ? "work may have begun" : "too many models have refused"}, so run it again yourself, on ${next}`;
+  return `${refused}; ${catalogueRefreshed ? "the catalogue is refreshed; " : ""}continuing with ${next}`;
 }
 
 export function realEffects(app: AppContext): Effects {

@@ -94,14 +94,14 @@ async function massDeletion(
 function untrackedInTheWay(top: string, changes: Change[]): string[] {
   const having = (wanted: string): string[] =>
     changes.filter(({ status }) => status === wanted).map(({ path }) => path);
-  const going = new Set(having("D"));
+  const deleted = new Set(having("D"));
   const blockers = having("A").flatMap((path) => {
     const first = [...parentsOf(path), path].find((part) => !isFolder(lstatWithin(top, part))) ?? path;
     return lstatWithin(top, first) ? [...scan(top, { from: first })] : [];
   });
   return [
     ...new Set(
-      blockers.filter(([path, stamp]) => !isFolder(stamp) && !going.has(path)).map(([path]) => path),
+      blockers.filter(([path, stamp]) => !isFolder(stamp) && !deleted.has(path)).map(([path]) => path),
     ),
   ];
 }

@@ -3,7 +3,7 @@ import { diagnose } from "../../src/agent/failure.ts";
 import { blockOf, NO_NEEDS } from "../../src/models/market.ts";
 import { penaltyFor, withPenalty } from "../../src/turn/penalties.ts";
 import { nextModel, UNATTENDED } from "../../src/turn/policy.ts";
-import { runTurn } from "../../src/turn/turn.ts";
+import { describeRefusal, runTurn } from "../../src/turn/turn.ts";
 import { AGENT_ERRORS } from "../support/agent-errors.mjs";
 import { figures, MARKET } from "../support/models.ts";
 
@@ -45,6 +45,21 @@ async function play(script, fields = {}, start = MARKET) {
   return { ...seen, ...end, groups: [...seen.market.health.groups.keys()] };
 }
 
+test("giving up is reported without waiting for the penalty to be stored", async () => {
+  const order = [];
+  await runTurn(
+    {
+      routed: "auto",
+      limits: UNATTENDED,
+      log: { origin: "plan" },
+      attempt: async () => ({ failure: { kind: "timeout", message: "" } }),
+      onGiveUp: () => order.push("gave up"),
+    },
+    { market: () => MARKET, penalise: async () => void order.push("penalised"), log() {} },
+  );
+  expect(order).toEqual(["gave up", "penalised"]);
+});
+
 describe("a refusal", () => {
   test.for([
     [AGENT_ERRORS.usageLimit, ["pool:other"]],
@@ -82,6 +97,20 @@ describe("a refusal", () => {
       said("ActionRequiredError: Weekly usage limit reached. It resets in 3 days."),
     ]);
     expect(Math.round((refusals[0].block.until - Date.now()) / DAY_MS)).toBe(3);
+  });
+
+  test("with a date that is not month/day/year holds for the usual time", async () => {
+    const { refusals } = await play([
+      said("ActionRequiredError: You've hit your usage limit until 31/12/2099"),
+    ]);
+    expect(Math.round((refusals[0].block.until - Date.now()) / DAY_MS)).toBe(1);
+  });
+
+  test("past the limit says so, and not that work has begun", async () => {
+    const { refusals } = await play(() => said(AGENT_ERRORS.maxMode), {
+      limits: { ...UNATTENDED, failovers: 1 },
+    });
+    expect(describeRefusal(refusals[1])).toContain("too many models have refused");
   });
 
   test("in new words tries another vendor, and after two takes their pool to be out", async () => {

@@ -119,10 +119,10 @@ describe.runIf(POSIX)("worktrees", () => {
     ]);
   });
 
-  test("a failed run keeps finished work and an agent's commits, and a resume sees the user's mending", async () => {
+  test("a failed run keeps finished work and an agent's commits, and a resume sees the user's fix", async () => {
     const { box, git } = await setUp();
     box.agent.script((call) =>
-      call.task === "b" && !existsSync(join(call.cwd, "mended"))
+      call.task === "b" && !existsSync(join(call.cwd, "fixed"))
         ? [{ shell: "echo x > x; git add x; git commit -m mine" }, { exit: 1 }]
         : writesOwnFile(call),
     );
@@ -133,7 +133,7 @@ describe.runIf(POSIX)("worktrees", () => {
       "first",
     ]);
     expect(git("log", "--format=%s", run.task.b.ref)).toContain("mine");
-    box.write("mended", "");
+    box.write("fixed", "");
     expect((await resume(box, ["--isolation", "none"])).status).toBe("ok");
     expect(["first.txt", "b.txt", "x"].map(box.exists)).toEqual([true, true, false]);
   });
@@ -287,14 +287,14 @@ describe.runIf(POSIX)("worktrees", () => {
     expect(statSync(join(box.cwd, "private")).mode & 0o777).toBe(0o600);
   });
 
-  test("what a check mends arrives, and what it leaves lying about does not", async () => {
+  test("what a check fixes arrives, and what it leaves lying about does not", async () => {
     const { box } = await setUp();
     await runPlan(
       box,
       [task("b")],
-      [...WORKTREE, "--verify", "echo mended > b.txt; test -d .git || touch coverage"],
+      [...WORKTREE, "--verify", "echo fixed > b.txt; test -d .git || touch coverage"],
     );
-    expect([box.read("b.txt"), box.exists("coverage")]).toEqual(["mended\n", false]);
+    expect([box.read("b.txt"), box.exists("coverage")]).toEqual(["fixed\n", false]);
   });
 
   test("an ignored file that a task declares comes home", async () => {

@@ -67,7 +67,7 @@ function liveView(resultOf: (state: RunState) => RunResult): View {
   };
 }
 
-/** Shows that slow work is going on: a spinner on a terminal, else one line. */
+/** Shows that slow work is in progress: a spinner on a terminal, else one line. */
 export async function withProgress<T>(label: string, work: Promise<T>): Promise<T> {
   const elapsed = stopwatch();
   if (isLive(process.stderr))

@@ -3,7 +3,7 @@ import { closeSync } from "node:fs";
 import { Socket } from "node:net";
 import type { Readable, Writable } from "node:stream";
 import { agentEnvironment } from "../../agent/find-agent.ts";
-import { takePipes } from "../../system/pipes.ts";
+import { releaseWriters, takePipes } from "../../system/pipes.ts";
 import { errorCode, errorMessage, type Warn } from "../../system/problem.ts";
 import type { Program } from "../../system/program.ts";
 import { isTerminal, type Piped } from "../stdin.ts";
@@ -29,6 +29,7 @@ export interface Ending {
 
 const FORWARDED_SIGNALS: NodeJS.Signals[] = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"];
 const CANNOT_START = { missing: 127, other: 126 };
+const RELEASE_MS = 250;
 const QUIET_MS = 50;
 const MOST_BUSY_CHECKS = 20;
 
@@ -60,11 +61,17 @@ export async function launch({ agent, args, piped, relay, warn, onStart }: Launc
   if (piped && child.stdin) handOn(piped, child.stdin);
   onStart?.();
   setImmediate(endWithUs, child);
+  const releasing = setInterval(() => {
+    for (const [index, pipe] of [stdout, stderr].entries())
+      if (pipes[index] && child.pid && pipe?.destroyed && !pipe.readableEnded)
+        releaseWriters(child.pid, index + 1);
+  }, RELEASE_MS);
 
   const exitCode = await exitOf(child).catch((error) => {
     warn(`${agent.path} cannot be started (${errorMessage(error)}); reinstall it or set CURSOR_AGENT_BIN`);
     return errorCode(error) === "ENOENT" ? CANNOT_START.missing : CANNOT_START.other;
   });
+  clearInterval(releasing);
   await Promise.all([stdout, stderr].map((pipe) => pipe && drain(pipe, () => interrupted)));
   for (const signal of FORWARDED_SIGNALS) process.off(signal, forward);
   if (piped?.complete === false) process.stdin.destroy();

@@ -5,7 +5,7 @@ import type { Config } from "../../config/config.ts";
 import type { AppContext } from "../../config/context.ts";
 import { findGitRoot } from "../../config/locations.ts";
 import { Git, splitNul } from "../../system/git.ts";
-import { listProjectFiles } from "../../system/project-files.ts";
+import { listProjectFiles, walkTree } from "../../system/project-files.ts";
 import { lstatIfPresent } from "../../system/text-file.ts";
 
 /** A cold agent takes this long to start. Refusals of the model itself cannot come later than that. */
@@ -50,9 +50,27 @@ async function tracesIn(root: string, config: Config, startedAt: number): Promis
   const nested = paths.filter(
     (path) => lstatIfPresent(path)?.isDirectory() && lstatIfPresent(join(path, ".git")),
   );
+  // A deletion or a move shows only in the folder, which may be empty by now.
+  const folders = commitLog
+    ? [
+        "",
+        ...splitNul(
+          (await git.query(["ls-files", "-z", "--others", "--directory", "--exclude-standard"])) ?? "",
+        ),
+      ]
+    : walkTree(root).folders;
   return [
     ...paths,
     ...(commitLog ? [resolve(root, commitLog), ...new Set(paths.map(dirname))] : []),
+    ...folders
+      .filter((folder) => !isNoise(folder))
+      .map((folder) => resolve(root, folder))
+      .filter(
+        (path) =>
+          path !== config.paths.home &&
+          !(config.paths.state + sep).startsWith(path + sep) &&
+          lstatIfPresent(path),
+      ),
     ...(await Promise.all(nested.map((path) => tracesIn(path, config, startedAt)))).flat(),
   ];
 }

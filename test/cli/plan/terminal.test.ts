@@ -94,7 +94,7 @@ describe.runIf(HAS_TERMINAL)("the live view", () => {
     const rows = terminal.text().match(/^. t1 .*/gm);
     expect(rows.filter((row) => row.length >= 40)).toEqual([]);
     expect([COLOUR, "\x1b[1m", "\x1b]0;"].filter((code) => terminal.raw().includes(code))).toEqual([]);
-    // A run that is still going would write to its folder while the sandbox is removed.
+    // A run that is still running would write to its folder while the sandbox is removed.
     terminal.type("\x03");
     expect(await terminal.exitCode()).toBe(130);
   });

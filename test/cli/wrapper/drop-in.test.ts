@@ -127,16 +127,23 @@ describe.runIf(POSIX)("as without us", () => {
     expect((await run).signal).toBe("SIGKILL");
   });
 
-  test("an agent can open /dev/stderr, and meets a broken pipe when the reader leaves", async () => {
-    const box = await sandbox();
-    box.env.CURSOR_AGENT_BIN = box.write("agent.sh", "#!/bin/sh\necho note >/dev/stderr\nexec yes\n", 0o755);
-    const script = '{ "$@"; echo "exit $?" >&2; } | head -n 1';
-    const wrapper = [process.execPath, commandPath("cursor-auto-router"), "-p", "hi"];
-    expect(await box.exec("sh", ["-c", script, "sh", ...wrapper])).toMatchObject({
-      stdout: "y",
-      stderr: "note\nexit 141",
-    });
-  });
+  test.for(["exec yes", "while :; do echo y >/dev/stdout; done"])(
+    "an agent can open /dev/stderr, and `%s` meets a broken pipe when the reader leaves",
+    async (write) => {
+      const box = await sandbox();
+      box.env.CURSOR_AGENT_BIN = box.write(
+        "agent.sh",
+        `#!/bin/sh\necho note >/dev/stderr\n${write}\n`,
+        0o755,
+      );
+      const script = '{ "$@"; echo "exit $?" >&2; } | head -n 1';
+      const wrapper = [process.execPath, commandPath("cursor-auto-router"), "-p", "hi"];
+      expect(await box.exec("sh", ["-c", script, "sh", ...wrapper])).toMatchObject({
+        stdout: "y",
+        stderr: "note\nexit 141",
+      });
+    },
+  );
 });
 
 test.for([

@@ -34,7 +34,7 @@ describe("a refusal", () => {
       0,
       ["fix the typo", "fix the typo"],
     ]);
-    expect(stderr).toMatch(new RegExp(`^router: ${first} was refused .* going on with ${second}$`));
+    expect(stderr).toMatch(new RegExp(`^router: ${first} was refused .* continuing with ${second}$`));
     expect(second).not.toBe(first);
     const types = format === "text" ? [stdout] : stdout.split("\n").map((line) => JSON.parse(line).type);
     expect(types).toEqual(
@@ -70,7 +70,9 @@ test("a free plan leaves auto, and when that is refused too the agent's error is
 test("an unknown id refreshes the catalogue", async () => {
   const box = await sandbox();
   box.env.FAKE_AGENT_CATALOGUE = box.write("listed.tsv", "auto\tAuto\ngrok-4.7-high\tGrok\n");
-  expect((await box.wrapper(["-p", HARD_PROMPT])).stderr).toMatch(/refreshed; going on with grok-4.7-high$/);
+  expect((await box.wrapper(["-p", HARD_PROMPT])).stderr).toMatch(
+    /refreshed; continuing with grok-4.7-high$/,
+  );
   expect(box.read(box.own("cursor-models.tsv"))).toBe(box.read("listed.tsv"));
 });
 
@@ -91,6 +93,8 @@ test.runIf(POSIX).for([
   ["a submodule", "echo 1 >>module/b.txt"],
   ["an added folder", "echo 1 >../added/new.txt"],
   ["a tracked log", "echo 1 >>rows.jsonl"],
+  ["an added folder, by a deletion", "rm ../added/old.txt"],
+  ["an untracked folder, by emptying it", "rm notes/old.txt"],
   ["a new log", "echo 1 >../added/new.jsonl"],
   ["a commit", "git commit --allow-empty -m work"],
   ["our own output alone", "echo 1 >>out.log", 2],
@@ -100,8 +104,17 @@ test.runIf(POSIX).for([
   git("worktree", "add", "--quiet", "-b", "linked", box.cwd);
   repository(box, { "b.txt": "" }, join(box.cwd, "module"));
   git("-C", box.cwd, "add", "module");
-  for (const path of ["out.log", "../added/old.txt"]) box.write(path, "");
-  await box.wrapper(["-pf", "--add-dir", "../added", "--add-dir", "../none", "hello"]);
+  for (const path of ["out.log", "../added/old.txt", "notes/old.txt", "../file"]) box.write(path, "");
+  await box.wrapper([
+    "-pf",
+    "--add-dir",
+    "../added",
+    "--add-dir",
+    "../none",
+    "--add-dir",
+    "../file",
+    "hello",
+  ]);
   expect(models(box)).toHaveLength(runs);
 });
 
