@@ -1,4 +1,4 @@
-import { basename } from "node:path";
+import { basename, isAbsolute } from "node:path";
 
 /** A path as a tool call spells it. */
 export interface Target {
@@ -34,28 +34,24 @@ export const WRITING_COMMANDS: ReadonlyMap<string, Reader> = new Map<string, Rea
   ["dd", (args) => written(args.filter((arg) => arg.startsWith("of=")).map((arg) => arg.slice(3)))],
   ["sed", editedInPlace],
   ["perl", editedInPlace],
-  [
-    "git",
-    ([action, ...args], isFolder) => {
-      if (action === "mv") return move(args, isFolder);
-      return action === "rm" && !args.includes("--cached") ? remove(args, isFolder) : [];
-    },
-  ],
+  ["git", git],
 ]);
 
 /** Programs that run the rest of their arguments, each with its flags that take a value. */
 const LAUNCHERS: ReadonlyMap<string, string[]> = new Map(
   Object.entries({
+    busybox: [],
     command: [],
     doas: ["-u"],
-    env: ["-u"],
+    env: ["-u", "--unset"],
     exec: ["-a"],
     ionice: ["-c", "-n"],
     nice: ["-n"],
     nohup: [],
     setsid: [],
     stdbuf: ["-i", "-o", "-e"],
-    sudo: ["-u", "-g"],
+    sudo: ["-u", "-g", "--user", "--group"],
+    taskset: [],
     time: ["-f", "-o"],
     timeout: ["-s", "-k", "--signal", "--kill-after"],
   }),
@@ -93,6 +89,20 @@ function transfer(
     sources,
     destinations: sources.map((source) => (into ? `${target}/${basename(source)}` : target)),
   };
+}
+
+function git([action = "", ...args]: string[], isFolder: (path: string) => boolean): Target[] {
+  if (action === "-C") {
+    const [folder = "", ...rest] = args;
+    const within = (path: string): string => (isAbsolute(path) ? path : `${folder || "."}/${path}`);
+    return git(rest, (path) => isFolder(within(path))).map((target) => ({
+      ...target,
+      path: within(target.path),
+    }));
+  }
+  if (action.startsWith("-")) return git(args.slice(action === "-c" ? 1 : 0), isFolder);
+  if (action === "mv") return move(args, isFolder);
+  return action === "rm" && !args.includes("--cached") ? remove(args, isFolder) : [];
 }
 
 function editedInPlace(args: string[]): Target[] {

@@ -176,6 +176,8 @@ test.runIf(POSIX).each([
   ['echo > "$OUT"; [[ a > b ]]; echo $((1 > 2)); cd $DIR; rm a', []],
   [`rm {.env,x} a{,.bak} {"b",$C} '{d,e}' f{1..2}`, [".env", "x", "a", "a.bak", "b", "{d,e}", "f1", "f2"]],
   ["timeout -s KILL 5s sudo -u me env A=1 nice -n 5 rm a; timeout 5 docker rm b", ["a"]],
+  ["sudo --user me busybox rm a; taskset -c 0 rm b", ["a", "b"]],
+  ["git -C sub rm a; git -c x=y --no-pager rm b; git -C sub log rm c", ["sub/a", "b"]],
   ["echo $(cd sub; rm a) `rm b`; { cd sub; } > c; eval 'rm d'", ["sub/a", "b", "c", "sub/d"]],
   [
     "if true; then rm a; fi; for i in 1; do rm b $i; done; case x in x) rm c;; esac; rm 'd",
