@@ -2,8 +2,11 @@
 #
 # Effort `normal` aims at the foot of the ladder, `high` at three quarters of its strength, `max` at the top.
 # `fast_ladder` serves `latency: fast`, and holds models that spend few tokens.
-# Rungs were chosen by score and cost per task (figures.yaml), with a second vendor beside the best buy.
+# Every pick at normal latency is a best buy: no model scores as well for less (figures.yaml). The other rungs are
+# there for speed, or as fallbacks for when a vendor is out; `cursor-auto validate` says which is which.
 # When no rung is usable, the listed model nearest in strength steps in, Cursor's own pool included.
+#
+# The foot of `default_bucket` is the everyday model, and a chat that goes badly climbs that ladder.
 version: 1
 default_id: composer-2.5
 default_bucket: coding_medium
@@ -11,7 +14,7 @@ default_bucket: coding_medium
 buckets:
   - name: trivial_chat
     good_for: Greetings, thanks and remarks that ask for no work.
-    ladder: [gpt-5.6-luna-medium, claude-haiku-5-5-thinking-low, claude-haiku-5-5-thinking-high]
+    ladder: [claude-haiku-5-5-thinking-low, gpt-5.6-luna-xhigh, claude-haiku-5-5-thinking-high]
     fast_ladder: [gpt-5.6-luna-medium, claude-sonnet-5-5-low, claude-opus-5-5-low]
 
   - name: quick_qa
@@ -20,10 +23,10 @@ buckets:
       - claude-haiku-5-5-thinking-low
       - gpt-5.6-luna-xhigh
       - claude-haiku-5-5-thinking-medium
-      - claude-haiku-5-5-thinking-xhigh
-      - deepseek-v41-flash-1017-low
-      - gemini-4-argon-low
-      - claude-opus-5-5-medium
+      - claude-haiku-5-5-thinking-high
+      - deepseek-v41-flash-1017-medium
+      - gemini-4-argon-medium
+      - claude-sonnet-5-5-xhigh
     fast_ladder: &light_fast
       - gpt-5.6-luna-medium
       - claude-sonnet-5-5-low
@@ -41,9 +44,8 @@ buckets:
     good_for: One small mechanical change, such as a rename, a typo, a value or a style.
     ladder: &chores
       - claude-haiku-5-5-thinking-medium
-      - claude-haiku-5-5-thinking-xhigh
+      - claude-haiku-5-5-thinking-high
       - deepseek-v41-flash-1017-medium
-      - claude-sonnet-5-5-high
       - gemini-4-argon-medium
       - claude-sonnet-5-5-xhigh
     fast_ladder: &chores_fast
@@ -59,8 +61,8 @@ buckets:
     good_for: Ordinary programming, such as a feature, a bug fix, tests or a review, in a few files.
     ladder: &ordinary
       - claude-haiku-5-5-thinking-high
-      - deepseek-v41-flash-1017-low
-      - claude-sonnet-5-5-high
+      - deepseek-v41-flash-1017-medium
+      - claude-haiku-5-5-thinking-max
       - gemini-4-argon-medium
       - claude-sonnet-5-5-xhigh
       - claude-opus-5-5-high
@@ -74,9 +76,8 @@ buckets:
 
   - name: coding_hard
     good_for: A change across many files, a large refactoring or migration, or a bug with no clear cause.
-    ladder: &demanding
-      - claude-sonnet-5-5-high
-      - claude-opus-5-5-medium
+    ladder:
+      - claude-haiku-5-5-thinking-max
       - gemini-4-argon-medium
       - claude-sonnet-5-5-xhigh
       - claude-opus-5-5-high
@@ -84,8 +85,8 @@ buckets:
   - name: coding_extreme
     good_for: Code where a slip is costly, such as concurrency, security, data integrity or performance.
     ladder:
-      - claude-opus-5-5-medium
-      - gemini-4-argon-high
+      - gemini-4-argon-medium
+      - claude-sonnet-5-5-xhigh
       - claude-opus-5-5-high
       - claude-opus-5-5-max
 
@@ -97,16 +98,11 @@ buckets:
 
   - name: long_context_read
     good_for: Reading a very large input, such as a long log, many documents or a whole repository.
-    ladder:
-      - claude-opus-5-5-low
-      - claude-sonnet-5-5-high
-      - claude-opus-5-5-medium
-      - gemini-4-argon-medium
-      - claude-opus-5-5-high
+    ladder: *ordinary
 
   - name: deep_reason
     good_for: Careful thinking with little code, such as design, planning, trade-offs or mathematics.
-    ladder: *demanding
+    ladder: *ordinary
 
   - name: agentic_tool_loop
     good_for: Running commands and reacting to them, such as git chores, installs, builds or test-and-fix cycles.
@@ -116,11 +112,11 @@ buckets:
   - name: vision_or_multimodal
     good_for: Work from a picture, such as a screenshot, a mock-up or a diagram.
     ladder: &visual_and_verbal
-      - claude-opus-5-5-low
+      - claude-haiku-5-5-thinking-high
       - muse-wonder-1.0-medium
-      - claude-sonnet-5-5-high
-      - claude-opus-5-5-medium
+      - claude-haiku-5-5-thinking-max
       - gemini-4-argon-medium
+      - claude-sonnet-5-5-xhigh
       - claude-opus-5-5-high
 
   - name: creative_long_form

@@ -29,6 +29,15 @@ export default async function wrapper() {
     const [ours, bare] = compare(101, start(dist("cursor-auto-router.cjs")), start(starter));
     report(`wrapper / bare starter, agent is ${name}`, ours / bare, limit, ms(ours, bare));
   }
+  const turn = (script) => (round) =>
+    time(process.execPath, [script, "-p", "--continue", unseenPrompt(round)]);
+  const [resumed, started] = compare(101, turn(dist("cursor-auto-router.cjs")), turn(starter));
+  report(
+    "resumed turn / bare starter, agent is an empty shell script",
+    resumed / started,
+    3,
+    ms(resumed, started),
+  );
 
   const route = (args, input) => () =>
     time(process.execPath, [dist("cursor-auto.js"), "route", ...args], { input });

@@ -1,33 +1,58 @@
 const percent = (rate) => (rate === null ? "-" : `${(100 * rate).toFixed(1)}%`);
-const row = (name, ...cells) => name.padEnd(50) + cells.map((cell) => String(cell).padStart(10)).join("");
-const rateRow = ({ name, model, prompts, accuracy, balanced, hard_to_cheap, usd_per_task }) =>
+const row = (name, ...cells) =>
+  (name.padEnd(52) + cells.map((cell) => String(cell).padStart(13)).join("")).trimEnd();
+const rateRow = ({ name, model, prompts, under_served, usd_per_task, accuracy }) =>
   row(
     model ? `${name} (${model})` : name,
     prompts,
-    ...[accuracy, balanced, hard_to_cheap].map(percent),
+    percent(under_served),
     usd_per_task ? `$${usd_per_task.toFixed(2)}` : "",
-  ).trimEnd();
+    percent(accuracy),
+  );
 
 export function reportText(figures) {
-  const { intervals, confusion } = figures;
+  return [
+    ...(figures.prompts ? promptLines(figures) : []),
+    ...(figures.chats ? chatLines(figures.chats) : []),
+    "Under-served: the model is of a lower tier than the turn needs. Cost is each model's published cost for a benchmark task.",
+  ].join("\n");
+}
+
+function promptLines(figures) {
   const section = (title, rows) => [
-    "",
     title,
     ...rows.map((entry) => rateRow({ ...entry, name: `  ${entry.name}` })),
+    "",
   ];
   return [
-    row("", "prompts", "accuracy", "balanced", "2 to 0", "a task"),
-    rateRow({ ...figures, name: "cursor-auto" }),
-    row("  95% interval, from", "", percent(intervals.accuracy[0]), percent(intervals.balanced[0])),
-    row("  95% interval, to", "", percent(intervals.accuracy[1]), percent(intervals.balanced[1])),
-    ...figures.baselines.map(rateRow),
+    ...comparison("First turns", figures),
+    `Easy prompts that get a cheaper model: ${percent(figures.easy_made_cheaper)}`,
+    `${figures.ms_per_prompt.toFixed(1)} ms a prompt, start-up included`,
     "",
-    row("Confusion", "picked 0", "picked 1", "picked 2"),
-    ...confusion.map((counts, tier) => row(`  needs tier ${tier}`, ...counts)),
     ...section("By language", figures.by_language),
     ...section("By needs_context", figures.by_needs_context),
     ...section("By stage", figures.by_stage),
+  ];
+}
+
+function chatLines(figures) {
+  const { count, recall, precision } = figures.complaints;
+  return [
+    ...comparison(`${figures.chats} chats, with cost weighted by work`, figures),
+    `Complaints recognised: ${percent(recall)} of ${count}, at ${percent(precision)} precision`,
     "",
-    `${figures.ms_per_prompt.toFixed(1)} ms a prompt, start-up included. Cost is each model's published cost for a benchmark task.`,
-  ].join("\n");
+  ];
+}
+
+function comparison(title, figures) {
+  const [from, to] = figures.intervals.under_served.map(percent);
+  return [
+    row(title, "turns", "under-served", "a turn", "right tier"),
+    rateRow({ ...figures, name: `cursor-auto (under-served: ${from} to ${to})` }),
+    ...figures.baselines.map(rateRow),
+    "",
+    row("", "picked 0", "picked 1", "picked 2"),
+    ...figures.confusion.map((counts, tier) => row(`  needs tier ${tier}`, ...counts)),
+    "",
+  ];
 }

@@ -104,7 +104,7 @@ function buildModules() {
 function sourceDigest() {
   const sources = readdirSync(join(root, "src"), { recursive: true }).filter((name) => name.endsWith(".ts"));
   const hash = createHash("sha256");
-  for (const name of [...sources.sort(), "../models.yaml", "../figures.yaml"]) {
+  for (const name of [...sources.sort(), "../models.yaml", "../figures.yaml", "../fastpath.yaml"]) {
     hash.update(readFileSync(join(root, "src", name)));
   }
   return hash.digest("hex").slice(0, 16);

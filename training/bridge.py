@@ -16,6 +16,16 @@ def extract_cues(prompts: Sequence[str], vocabulary: Sequence[str]) -> list[Cues
     return _call("cues", prompts, vocabulary)
 
 
+def extract_stance_cues(
+    prompts: Sequence[str], replies: Sequence[str], vocabulary: Sequence[str]
+) -> list[Cues]:
+    return _call("stanceCues", prompts, vocabulary, replies)
+
+
+def tokeniser_version() -> int:
+    return _call("version", [""])[0]
+
+
 def split_runs(texts: Sequence[str]) -> list[list[str]]:
     return _call("runs", texts)
 
@@ -24,7 +34,11 @@ def hash_keys(keys: Sequence[str]) -> list[int]:
     return _call("hash", keys)
 
 
-def _call(operation: str, texts: Sequence[str], vocabulary: Sequence[str] = ()) -> Any:
-    request = json.dumps({"texts": list(texts), "vocabulary": list(vocabulary)}).encode()
+def _call(
+    operation: str, texts: Sequence[str], vocabulary: Sequence[str] = (), replies: Sequence[str] = ()
+) -> Any:
+    request = json.dumps(
+        {"texts": list(texts), "vocabulary": list(vocabulary), "replies": list(replies)}
+    ).encode()
     reply = subprocess.run(["node", BUNDLE, operation], input=request, stdout=subprocess.PIPE, check=True)
     return json.loads(reply.stdout)

@@ -11,7 +11,7 @@ MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 
 CACHE = Path(__file__).parent / ".work"
-BATCH_SIZE = 64
+BATCH_SIZE = 256
 MAX_TOKENS = 64
 
 
@@ -36,7 +36,7 @@ def _run(encoder: str, texts: list[str]) -> dict[str, np.ndarray]:
     model = AutoModel.from_pretrained(encoder).eval()
     # Batches of like length waste no time on padding.
     texts = sorted(texts, key=lambda text: len(tokenizer.tokenize(text)))
-    vectors = {}
+    vectors: dict[str, np.ndarray] = {}
     for start in range(0, len(texts), BATCH_SIZE):
         batch = texts[start : start + BATCH_SIZE]
         tokens = tokenizer(batch, padding=True, truncation=True, max_length=MAX_TOKENS, return_tensors="pt")

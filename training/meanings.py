@@ -49,7 +49,7 @@ def distil_meanings(vocabulary: dict[str, str], corpus: list[Cues]) -> Meanings:
 
 
 def _translate(vectors: np.ndarray, is_native: np.ndarray, uses: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each foreign word, its nearest among the English words and the share of its meaning that each has."""
+    """For each foreign word, its nearest English words and the share of its meaning that each has."""
     centred = torch.tensor(unit(vectors - vectors.mean(0)))
     candidates = centred[is_native].T
     # Among near synonyms, prefer those that programmers use.

@@ -16,12 +16,8 @@ from bridge import Cues
 from meanings import Meanings
 from vocabulary import FIRST_UNSPACED_LETTER
 
-MAX_OTHER_CUES = 24_000
 MIN_PROMPTS = 2
 STEM_CHARS = 5
-
-# A wider spread lets weights of that kind grow further under the one penalty.
-SPREAD = {"word": 1.75, "stem": 1.75, "meaning": 2.0, "pair": 2.5, "ask": 1.2, "pasted": 1.5, "size": 2.0}
 
 
 @dataclass(frozen=True)
@@ -47,8 +43,13 @@ class Traits:
         return LinearOperator(shape, forward, backward, forward, np.float32, backward)
 
 
-def describe_cues(prompts: list[Cues], meanings: Meanings) -> tuple[list[str], Traits]:
-    """The cues that get weights, beginning with the whole vocabulary, and their traits."""
+def describe_cues(
+    prompts: list[Cues], meanings: Meanings, spread: dict[str, float], max_others: int
+) -> tuple[list[str], Traits]:
+    """The cues that get weights, beginning with the whole vocabulary, and their traits.
+
+    A wider spread lets the weights of a kind of trait grow further under the one penalty.
+    """
     uses = Counter(cue for cues in prompts for cue in cues)
     # Any other word would join the run time's vocabulary, and change how it splits text.
     known = set(meanings.words)
@@ -57,29 +58,31 @@ def describe_cues(prompts: list[Cues], meanings: Meanings) -> tuple[list[str], T
         for cue, count in uses.most_common()
         if count >= MIN_PROMPTS and cue not in known and (":" in cue or len(cue) == 1)
     ]
-    cues = meanings.words + others[:MAX_OTHER_CUES]
+    cues = meanings.words + others[:max_others]
 
-    named = [_named_traits(cue, uses[cue], len(prompts), meanings.translations) for cue in cues]
-    trait_uses = Counter()
+    named = [_named_traits(cue, uses[cue], len(prompts), meanings.translations, spread) for cue in cues]
+    trait_uses: Counter[str] = Counter()
     for cue, traits in zip(cues, named):
         trait_uses.update(dict.fromkeys(traits, uses[cue]))
     names = [trait for trait, count in trait_uses.items() if count >= MIN_PROMPTS]
 
     meaning = np.zeros((len(cues), meanings.vectors.shape[1]), np.float32)
-    meaning[: len(meanings.words)] = SPREAD["meaning"] * meanings.rarity[:, None] * meanings.vectors
+    meaning[: len(meanings.words)] = spread["meaning"] * meanings.rarity[:, None] * meanings.vectors
     return cues, Traits(strengths_matrix(named, names), meaning)
 
 
-def _named_traits(cue: str, uses: int, prompt_count: int, translations: dict[str, str]) -> Cues:
+def _named_traits(
+    cue: str, uses: int, prompt_count: int, translations: dict[str, str], spread: dict[str, float]
+) -> Cues:
     kind, detail = cue.split(":", 1) if ":" in cue else ("word", cue)
     # Common words mostly tell one writer from another, so they are held back.
-    rarity = 1.0 if kind == "size" else min(1.2, 0.2 + np.log(prompt_count / (uses + 1)) / 5)
-    traits = {cue: SPREAD[kind] * rarity}
+    rarity = 1.0 if kind in ("size", "mark") else min(1.2, 0.2 + np.log(prompt_count / (uses + 1)) / 5)
+    traits = {cue: spread[kind] * rarity}
     if kind == "word":
         stems = list(cue) if cue >= FIRST_UNSPACED_LETTER else [cue[:STEM_CHARS]]
-        traits |= {f"stem:{stem}": SPREAD["stem"] * rarity / len(stems) ** 0.5 for stem in stems}
+        traits |= {f"stem:{stem}": spread["stem"] * rarity / len(stems) ** 0.5 for stem in stems}
     # A foreign word shares in what its English translation learns, for which there are more examples.
-    if english := translations.get(detail):
+    if kind != "gram" and (english := translations.get(detail)):
         shared = [english, f"stem:{english[:STEM_CHARS]}"] if kind == "word" else [f"{kind}:{english}"]
         traits |= dict.fromkeys(shared, traits[cue])
     return traits

@@ -1,41 +1,50 @@
 """Writes the file that src/classify/builtin/weights.ts reads."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 
-from bridge import hash_keys
-from calibration import PAYOFFS
+from bridge import hash_keys, tokeniser_version
 from encoders import unit
 from meanings import Meanings
 from model import Model
+from stance import StanceModel
 
-FORMAT = "cursor-auto-classifier/2"
+FORMAT = "cursor-auto-classifier/3"
 HEADER_BYTES = 2048
-MAX_FILE_BYTES = 5_000_000
 SHIPPED_DIMENSIONS = 96
 
 
-def write_weights(path: Path, model: Model, meanings: Meanings) -> None:
-    meaning_layout, meaning_table = _table(meanings.words, _shipped_vectors(meanings), bits=4)
-    cue_layout, cue_table = _table(model.cues, model.weights, bits=8)
-    header = {
-        "format": FORMAT,
+def write_classifier(path: Path, model: Model, meanings: Meanings) -> None:
+    fields = {
         "buckets": model.buckets,
         "cutPriors": _rounded(model.cut_priors),
         "bucketPriors": _rounded(model.bucket_priors),
-        "payoffs": _rounded(PAYOFFS),
-        "meanings": {"start": HEADER_BYTES, **meaning_layout},
-        "cues": {"start": HEADER_BYTES + len(meaning_table), **cue_layout},
     }
+    tables = {
+        "meanings": _table(meanings.words, _shipped_vectors(meanings), bits=4),
+        "cues": _table(model.cues, model.weights, bits=8),
+    }
+    _write(path, fields, tables)
+
+
+def write_stances(path: Path, model: StanceModel) -> None:
+    _write(path, {"priors": _rounded(model.priors)}, {"cues": _table(model.cues, model.weights, bits=8)})
+
+
+def _write(path: Path, fields: Mapping[str, object], tables: dict[str, tuple[dict[str, int], bytes]]) -> None:
+    header = {"format": FORMAT, "tokeniser": tokeniser_version(), **fields}
+    body = b""
+    for name, (layout, content) in tables.items():
+        header[name] = {"start": HEADER_BYTES + len(body), **layout}
+        body += content
     text = json.dumps(header, separators=(",", ":")).encode()
-    content = text.ljust(HEADER_BYTES) + meaning_table + cue_table
-    if len(text) > HEADER_BYTES or len(content) > MAX_FILE_BYTES:
-        raise SystemExit(
-            "The weights are too large: lower MAX_OTHER_CUES or COMMON_WORDS, or use fewer buckets."
-        )
-    path.write_bytes(content)
+    if len(text) > HEADER_BYTES:
+        raise SystemExit("The header is too large: use fewer buckets.")
+    path.write_bytes(text.ljust(HEADER_BYTES) + body)
+    print(f"Wrote {path.name}: {path.stat().st_size} bytes")
 
 
 def _rounded(numbers: np.ndarray) -> list:
@@ -49,7 +58,7 @@ def _shipped_vectors(meanings: Meanings) -> np.ndarray:
 
 
 def _table(keys: list[str], vectors: np.ndarray, bits: int) -> tuple[dict[str, int], bytes]:
-    """Rows in the order of their keys' hashes, then the hashes. Of two keys with one hash, the first stays."""
+    """Rows in the order of their keys' hashes, then the hashes. Of two keys with one hash, one stays."""
     hashes, kept = np.unique(np.array(hash_keys(keys), "<i4"), return_index=True)
     # Rows must be whole 32-bit words, or their scales could not be read in place.
     vectors = np.pad(vectors[kept], ((0, 0), (0, -vectors.shape[1] % (32 // bits))))

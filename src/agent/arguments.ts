@@ -12,7 +12,7 @@ export interface AgentArguments {
   addedFolders: string[];
 }
 
-const OWN_FLAGS = ["--explain", "--validate", "--score", "--learn"];
+const OWN_FLAGS = ["--explain", "--stronger", "--validate", "--score", "--learn"];
 
 const TAKES_VALUE =
   `output-format model mode sandbox workspace add-dir plugin-dir worktree-base api-key header

@@ -1,12 +1,16 @@
 import { renewCatalogueIfOld } from "../agent/catalogue-age.ts";
 import type { AppContext } from "../config/context.ts";
 import { sampleForJudge } from "../learn/sample.ts";
-import type { Route } from "../turn/decide.ts";
-import { routePrompt } from "../turn/decide.ts";
+import { type Circumstances, type Route, routePrompt } from "../turn/decide.ts";
 import { logRoute } from "../turn/logs.ts";
+
 /** Routes a prompt that someone else will run, as `cursor-auto route`, the library and MCP do. */
-export async function routeAndRecord(app: AppContext, prompt: string): Promise<Route> {
-  const route = await routePrompt(app, prompt);
+export async function routeAndRecord(
+  app: AppContext,
+  prompt: string,
+  circumstances?: Circumstances,
+): Promise<Route> {
+  const route = await routePrompt(app, prompt, circumstances);
   recordRoute(app, prompt, route);
   sampleForJudge(app, prompt, route);
   return route;

@@ -1,15 +1,14 @@
 import { join } from "node:path";
 import type { Tier } from "../models/figures.ts";
-import { shiftEffort } from "../models/labels.ts";
-import { type Bucket, bucketReplacing } from "../models/ladder.ts";
+import { EFFORTS, type Labels, shiftEffort } from "../models/labels.ts";
+import { type Bucket, bucketReplacing, findBucket, type Ladders } from "../models/ladder.ts";
+import { TUNING } from "../models/tuning.ts";
 import { packageRoot } from "../package-root.ts";
-import type { Prediction } from "./builtin/classifier.ts";
-import { type BuiltinClassifier, openClassifier } from "./builtin/classifier.ts";
+import { type BuiltinClassifier, openClassifier, type Prediction } from "./builtin/classifier.ts";
 import type { Classification } from "./classification.ts";
 import { KINDS, type Kind, LONG_INPUT_KIND, ORDINARY_KIND } from "./kinds.ts";
 
 const LONG_INPUT_CHARS = 50_000;
-const TIER_NAMES = ["easy", "ordinary", "hard"];
 
 /** An added bucket takes a prompt that is this close to its description, and closer than to the usual bucket's. */
 const CLAIM = { similarity: 0.4, lead: 0.1 };
@@ -24,21 +23,39 @@ export function builtinClassifier(): BuiltinClassifier {
 }
 
 /** Turns the classifier's kind of work and tier into labels for whatever buckets the user has. */
-export function labelByBuiltin(prompt: string, prediction: Prediction, buckets: Bucket[]): Classification {
+export function labelByBuiltin(prompt: string, prediction: Prediction, ladders: Ladders): Classification {
+  const { buckets, everydayBucket = "" } = ladders;
   const { tier } = prediction;
   const kindName = prompt.length > LONG_INPUT_CHARS && tier < 2 ? LONG_INPUT_KIND : prediction.bucket;
   const kind = KINDS[kindName] ?? (KINDS[ORDINARY_KIND] as Kind);
-  const usual = bucketReplacing(buckets, kindName) ?? nearestBucket(kind, tier, buckets);
+  const own = bucketReplacing(buckets, kindName);
+  const staysOwn = own && kind.special && (prediction.familiar || kindName === LONG_INPUT_KIND);
+  const everyday = tier === 1 && !staysOwn ? findBucket(buckets, everydayBucket) : undefined;
+  const usual = everyday ?? own ?? nearestBucket(kind, tier, buckets);
   const bucket = claimant(prompt, tier, usual, buckets) ?? usual;
   return {
     labels: {
       bucket: bucket.name,
       latency: kind.prefersFast && tier === 0 ? "fast" : "normal",
-      effort: shiftEffort("normal", tier - usualTier(bucket)),
+      effort: bucket === everyday ? "normal" : shiftEffort("normal", tier - usualTier(bucket)),
     },
     source: "builtin",
-    why: `looks ${TIER_NAMES[tier]}`,
+    why: describePrediction(prediction),
+    mayBeHard: tier > 0 && prediction.chances[2] >= TUNING.stillHard,
   };
+}
+
+function describePrediction({ tier, familiar }: Prediction): string {
+  if (!familiar) return "too few of its words are known to judge it";
+  return ["it looks easy", "nothing marks it as easy or hard", "it looks hard"][tier] as string;
+}
+
+/** A model's labels are advice. They may not ask for a tier that the built-in classifier rules out. */
+export function isWithinBounds(labels: Labels, prediction: Prediction, ladders: Ladders): boolean {
+  const bucket = findBucket(ladders.buckets, labels.bucket) as Bucket;
+  const asked = usualTier(bucket) + EFFORTS.indexOf(labels.effort);
+  if (asked === 0) return prediction.tier === 0;
+  return asked === 1 || !prediction.familiar || prediction.chances[2] >= TUNING.notHard;
 }
 
 /** A bucket of the user's own is taken to be as demanding as the kind of work that it sounds most like. */

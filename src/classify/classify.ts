@@ -1,3 +1,4 @@
+import { describeLabels } from "../models/labels.ts";
 import { type Bucket, findBucket, type Ladders } from "../models/ladder.ts";
 import {
   collecting,
@@ -8,9 +9,11 @@ import {
   warnOfProblems,
 } from "../system/problem.ts";
 import { askOllama, type OllamaStage } from "./ask-ollama.ts";
+import { namedBriefs } from "./brief.ts";
 import type { Prediction } from "./builtin/classifier.ts";
-import { builtinClassifier, labelByBuiltin, usualTier } from "./builtin-stage.ts";
-import type { Classification } from "./classification.ts";
+import { findRequest } from "./builtin/template.ts";
+import { builtinClassifier, isWithinBounds, labelByBuiltin, usualTier } from "./builtin-stage.ts";
+import type { Classification, OllamaFault } from "./classification.ts";
 import { matchRule, type Rule } from "./fastpath.ts";
 import { tierAskedBy } from "./kinds.ts";
 import type { LabelCache } from "./label-cache.ts";
@@ -19,6 +22,8 @@ import { currentMemory, recall } from "./memory.ts";
 /** The stages that are switched on. */
 export interface Stages {
   ladders: Ladders;
+  /** The folder in which a prompt may name a brief. */
+  workspace: string;
   memoryFile?: string;
   fastpath?: { file: string; rules: Rule[] };
   ollama?: OllamaStage & { cache: LabelCache };
@@ -28,15 +33,40 @@ export interface Stages {
 /** Labels from the first stage that answers. */
 export async function classify(stages: Stages, prompt: string): Promise<Classification> {
   if (!prompt) return byDefault(stages.ladders, "the prompt is empty");
-  const ruled = byMemory(stages, prompt) ?? byFastPath(stages, prompt);
+  const request = findRequest(prompt).trim();
+  const ruled = byMemory(stages, prompt) ?? byFastPath(stages, prompt, request) ?? byBrief(stages, request);
   if (ruled) return ruled;
-  const answer = stages.ollama && (await byOllama(stages.ollama, prompt));
-  if (typeof answer === "object") return answer;
+  const answer = stages.ollama && (await byOllama(stages.ollama, request));
+  if (answer && "labels" in answer) return stages.ollama?.patient ? answer : bounded(stages, prompt, answer);
+  return { ...byBuiltin(stages, prompt, predict(stages, prompt)), ollamaFault: answer };
+}
+
+/** A model's labels, or the built-in classifier's where it rules them out. */
+export function bounded(stages: Stages, prompt: string, advice: Classification): Classification {
   const prediction = predict(stages, prompt);
-  const fallback = prediction
-    ? labelByBuiltin(prompt, prediction, stages.ladders.buckets)
-    : byDefault(stages.ladders, "no classifier answered");
-  return { ...fallback, ollamaFault: answer };
+  if (!prediction || isWithinBounds(advice.labels, prediction, stages.ladders)) return advice;
+  const { labels, why } = labelByBuiltin(prompt, prediction, stages.ladders);
+  return { ...advice, labels, why: `${advice.why} as ${describeLabels(advice.labels)}, but ${why}` };
+}
+
+function byBuiltin({ ladders }: Stages, prompt: string, prediction: Prediction | undefined): Classification {
+  return prediction
+    ? labelByBuiltin(prompt, prediction, ladders)
+    : byDefault(ladders, "no classifier answered");
+}
+
+/** Only the built-in classifier reads a brief, so that no file's text leaves this process. */
+function byBrief(stages: Stages, request: string): Classification | undefined {
+  const briefs = namedBriefs(request, stages.workspace);
+  if (briefs.length === 0) return undefined;
+  const chanceOfHard = (text: string): number => predict(stages, text)?.chances[2] ?? 0;
+  const [hardest = request] = [request, ...briefs.filter(Boolean)].sort(
+    (a, b) => chanceOfHard(b) - chanceOfHard(a),
+  );
+  const prediction = predict(stages, hardest);
+  // We see only its opening, or nothing, which cannot show that the work is easy.
+  const found = byBuiltin(stages, hardest, prediction && { ...prediction, tier: prediction.tier || 1 });
+  return briefs.some(Boolean) ? { ...found, why: `with the file that it names, ${found.why}` } : found;
 }
 
 function byMemory(stages: Stages, prompt: string): Classification | undefined {
@@ -45,38 +75,48 @@ function byMemory(stages: Stages, prompt: string): Classification | undefined {
   const problems: Problem[] = [];
   const memory = collecting(problems, () => currentMemory(memoryFile, ladders.buckets));
   warnOfProblems(memory?.problems ?? problems, warn);
-  const recalled = memory && recall(memory, prompt);
+  const match = memory && recall(memory, prompt);
+  const recalled = match && { ...match, byUser: true };
   const example = recalled && memory.overrides.get(recalled.match ?? "")?.examples[0];
   if (!example || prompt.startsWith(example)) return recalled;
   // A few added words can make a request far harder than the one that was corrected.
   const learned =
     tierAskedBy(findBucket(ladders.buckets, recalled.labels.bucket)?.like, recalled.labels.effort) ?? 2;
-  const tierOf = (text: string): number => predict(stages, text)?.tier ?? 0;
+  const tierOf = (text: string): number => {
+    const { tier = 0, chances = [1, 0] } = predict(stages, text) ?? {};
+    // Doubt is no reason to set a correction aside, so the likelier of easy and ordinary counts.
+    return tier === 1 && chances[0] > chances[1] ? 0 : tier;
+  };
   return tierOf(prompt) > Math.max(learned, tierOf(example)) ? undefined : recalled;
 }
 
-function byFastPath(stages: Stages, prompt: string): Classification | undefined {
+/** A rule may be written for the request, or for the template around it. */
+function byFastPath(stages: Stages, prompt: string, request: string): Classification | undefined {
   const { fastpath, ladders, warn } = stages;
   if (!fastpath) return undefined;
-  const rule = matchRule(fastpath.rules, prompt, ({ id, line }) => {
+  const onRunaway = ({ id, line }: Rule): void => {
     const message = `the pattern of ${id} takes too long, so the fast path is skipped; simplify it`;
     warn(describeProblem({ source: fastpath.file, line, message }));
-  });
+  };
+  const rule =
+    matchRule(fastpath.rules, prompt, onRunaway) ??
+    (request === prompt ? undefined : matchRule(fastpath.rules, request, onRunaway));
   if (!rule) return undefined;
   const bucket = findBucket(ladders.buckets, rule.labels.bucket) as Bucket;
   const mayGiveWay = !rule.always && rule.labels.effort === "normal" && bucket.like !== undefined;
   if (mayGiveWay && usualTier(bucket) === 0 && predict(stages, prompt)?.tier === 2) return undefined;
-  return { labels: rule.labels, source: "fastpath", why: `rule ${rule.id}`, match: rule.id };
+  const { labels, id, byUser } = rule;
+  return { labels, source: "fastpath", why: `rule ${id}`, match: id, byUser };
 }
 
 async function byOllama(
   stage: OllamaStage & { cache: LabelCache },
   prompt: string,
-): Promise<Classification | string> {
+): Promise<Classification | OllamaFault> {
   const labels = stage.cache.get(prompt, stage.warn);
   if (labels) return { labels, source: "cache", why: `labelled earlier by ${stage.endpoint.model}` };
   const answer = await askOllama(stage, prompt);
-  if (typeof answer === "object") stage.cache.set(prompt, answer.labels);
+  if ("labels" in answer) stage.cache.set(prompt, answer.labels);
   return answer;
 }
 

@@ -11,6 +11,8 @@ export interface Rule {
   labels: Labels;
   /** Holds even when the prompt looks hard. */
   always: boolean;
+  /** It is not one of the packaged rules, nor a copy of one. */
+  byUser?: boolean;
 }
 
 const MAX_PROMPT_CHARS = 10_000;

@@ -7,6 +7,8 @@ export interface Kind {
   usualTier: Tier;
   /** Someone is waiting for a short answer. */
   prefersFast?: true;
+  /** A user may well want other models for it, so ordinary work of this kind does not go to the everyday bucket. */
+  special?: true;
   /** Compared with a user's descriptions, to find the bucket that does this work. */
   gist: string;
 }
@@ -28,10 +30,10 @@ export const KINDS: Record<string, Kind> = {
   coding_medium: { usualTier: 1, gist: "ordinary coding, a feature, a bug fix, tests" },
   coding_hard: { usualTier: 1, gist: "hard coding across many files, refactoring, difficult bugs" },
   coding_extreme: { usualTier: 2, gist: "the hardest risky code, concurrency, security, performance" },
-  codex_spark_preview: { usualTier: 1, gist: "coding with a preview model" },
-  long_context_read: { usualTier: 1, gist: "reading large input, long logs, documents" },
-  deep_reason: { usualTier: 1, gist: "hard reasoning, design, planning, analysis" },
+  codex_spark_preview: { usualTier: 1, special: true, gist: "coding with a preview model" },
+  long_context_read: { usualTier: 1, special: true, gist: "reading large input, long logs, documents" },
+  deep_reason: { usualTier: 1, special: true, gist: "hard reasoning, design, planning, analysis" },
   agentic_tool_loop: { usualTier: 0, gist: "running commands, git, builds, tools" },
-  vision_or_multimodal: { usualTier: 1, gist: "pictures, screenshots, images, mock-ups" },
-  creative_long_form: { usualTier: 1, gist: "creative writing, stories, articles, marketing" },
+  vision_or_multimodal: { usualTier: 1, special: true, gist: "pictures, screenshots, images, mock-ups" },
+  creative_long_form: { usualTier: 1, special: true, gist: "creative writing, stories, articles, marketing" },
 };

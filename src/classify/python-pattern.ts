@@ -11,13 +11,16 @@ export interface Pattern {
 }
 
 const WORD = "\\p{L}\\p{N}\\p{M}_";
+/** These scripts put no spaces between words, so a word may end beside any of their letters. */
+const UNSPACED = "[\\u0e00-\\u0eff\\u1000-\\u109f\\u1780-\\u17ff\\u3041-\\u9fff\\uac00-\\ud7af]";
+const BOUNDARY = `(?<=[${WORD}])(?![${WORD}])|(?<![${WORD}])(?=[${WORD}])|(?<=${UNSPACED})|(?=${UNSPACED})`;
 const UNICODE_ESCAPES: Record<string, string> = {
   "\\w": `[${WORD}]`,
   "\\W": `[^${WORD}]`,
   "\\d": "\\p{Nd}",
   "\\D": "\\P{Nd}",
-  "\\b": `(?:(?<=[${WORD}])(?![${WORD}])|(?<![${WORD}])(?=[${WORD}]))`,
-  "\\B": `(?:(?<=[${WORD}])(?=[${WORD}])|(?<![${WORD}])(?![${WORD}]))`,
+  "\\b": `(?:${BOUNDARY})`,
+  "\\B": `(?!${BOUNDARY})`,
 };
 const UNICODE_CLASS_ESCAPES: Record<string, string> = { "\\w": WORD, "\\d": "\\p{Nd}" };
 const PYTHON_SPELLINGS: Record<string, string> = {

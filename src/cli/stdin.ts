@@ -16,6 +16,12 @@ export function isTerminal(fd: number): boolean {
   return couldBe && process.getBuiltinModule("node:tty").isatty(fd);
 }
 
+/** Whether a shell has put a pipe or a file on stdin. A program's idle stdin is a socket, or the null device. */
+export function hasInput(): boolean {
+  const stats = fstatSync(0);
+  return stats.isFIFO() || (stats.isFile() && stats.size > 0);
+}
+
 export function readStdin(): Promise<Piped> {
   const { stdin } = process;
   const chunks: Buffer[] = [];

@@ -44,6 +44,9 @@ export function compileSettings(sources: Sources): Compiled {
   const rules = read(sources.fastpath, (document) =>
     readRules(document, ladders.buckets, isPackaged(sources.fastpath.file)),
   );
+  const packagedRules = readRules(openDocument(readSource(PACKAGED_PATHS.fastpath)), ladders.buckets, true);
+  const gist = ({ pattern, labels, always }: Rule): string => JSON.stringify([pattern, labels, always]);
+  const packagedGists = new Set(packagedRules.map(gist));
   const figuresIn = (source: Source): Figures =>
     read(source, readFigures) ?? readFigures(openDocument(readSource(PACKAGED_PATHS.figures)));
   const ownFigures = sources.own?.figures ?? sources.figures;
@@ -61,7 +64,7 @@ export function compileSettings(sources: Sources): Compiled {
   return {
     ladders,
     laddersUnusable: !own,
-    rules: rules ?? [],
+    rules: (rules ?? []).map((rule) => (packagedGists.has(gist(rule)) ? rule : { ...rule, byUser: true })),
     figures,
     catalogue: listing.catalogue,
     userLimits:

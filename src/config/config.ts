@@ -6,6 +6,7 @@ import { type Invocation, type Locations, locate } from "./locations.ts";
 import type { Options } from "./options.ts";
 import { resolveOptions } from "./resolve-options.ts";
 import { readSources, type Sources } from "./sources.ts";
+import { compileGlobs } from "./values.ts";
 
 /** Flags, variables and files, resolved once. Whatever was faulty has been replaced by its default. */
 export interface Config {
@@ -28,8 +29,25 @@ export async function loadConfig(invocation: Invocation): Promise<Config> {
     invocation,
     paths,
     sources,
-    settings: { ...settings, problems: [...settings.problems, ...refused] },
+    settings: {
+      ...settings,
+      problems: [...settings.problems, ...refused, ...narrowGlobs(options, settings)],
+    },
     options,
     problems,
   });
+}
+
+/** Globs that match no model, but would with a star. Any other may be meant for a model yet to come. */
+function narrowGlobs({ allow, deny }: Options, { catalogue }: Compiled): Problem[] {
+  const matches = (glob: string): boolean => {
+    const pattern = compileGlobs([glob]);
+    return Object.keys(catalogue).some((id) => pattern.test(id));
+  };
+  return Object.entries({ ROUTER_ALLOW: allow, ROUTER_DENY: deny }).flatMap(([source, given]) =>
+    (given?.globs ?? []).flatMap((glob) => {
+      const meant = [glob, `${glob}*`, `*${glob}*`].find(matches)?.replace(/\*+/g, "*") ?? glob;
+      return meant === glob ? [] : { source, message: `${glob} matches no model; did you mean ${meant}?` };
+    }),
+  );
 }

@@ -3,6 +3,7 @@ import type { Catalogue } from "../models/catalogue.ts";
 import { type Figures, figuresOf, type Price } from "../models/figures.ts";
 import type { UserLimits } from "../models/market.ts";
 import type { OptionKey, Options } from "./options.ts";
+import { compileGlobs } from "./values.ts";
 
 /** How a project's value for a key meets the user's. */
 interface Rule<T> {
@@ -39,7 +40,7 @@ const RULES: { [Key in OptionKey]: Rule<NonNullable<Options[Key]>> } = {
   transport: USER_ONLY,
   yolo: USER_ONLY,
 
-  deny: { combine: (project, user) => new RegExp(`${project.source}|${user.source}`, "i"), bindsFlags: true },
+  deny: { combine: (project, user) => compileGlobs([...project.globs, ...user.globs]), bindsFlags: true },
   budget_usd: { ...LOWER, bindsFlags: true },
   require_approval: { combine: (project, user) => project || user, bindsFlags: true },
 

@@ -1,6 +1,7 @@
 import * as z from "zod";
+import { KINDS, ORDINARY_KIND } from "../classify/kinds.ts";
 import { CURSOR_AUTO, MODEL_ID } from "../models/catalogue.ts";
-import { type Bucket, findBucket, type Ladders, unknownBucket } from "../models/ladder.ts";
+import { type Bucket, bucketReplacing, findBucket, type Ladders, unknownBucket } from "../models/ladder.ts";
 import { matchName, suggest } from "../system/suggest.ts";
 import type { Path, SourceDocument } from "./document.ts";
 import { fileHeader, listOf, optional, requiredText, trimmedText } from "./fields.ts";
@@ -52,9 +53,13 @@ export function readLadders(document: SourceDocument, packaged: Bucket[]): Ladde
   const [first] = buckets as [Bucket];
   const defaultBucket =
     file.default_bucket && requireBucket(document, ["default_bucket"], file.default_bucket, buckets);
+  const named = defaultBucket ? findBucket(buckets, defaultBucket) : undefined;
+  // The original tool shipped a bucket for easy work as its default, for use only when Ollama was down.
+  const forEasyWork = KINDS[named?.like ?? ""]?.usualTier === 0;
   return {
     buckets,
     defaultBucket: defaultBucket || first.name,
+    everydayBucket: ((forEasyWork ? undefined : named) ?? bucketReplacing(buckets, ORDINARY_KIND))?.name,
     defaultId: file.default_id ?? first.ladder[0] ?? CURSOR_AUTO,
   };
 }

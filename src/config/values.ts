@@ -99,15 +99,20 @@ export interface Option<T> {
 
 export const DEFAULT_LOCAL_MODEL = "qwen2.5:latest";
 
+export type Globs = RegExp & { globs: string[] };
+
+export function compileGlobs(globs: string[]): Globs {
+  return Object.assign(new RegExp(`^(?:${globs.map(globPattern).join("|")})$`, "i"), { globs });
+}
+
 /** Model ids with `*` and `?`, separated by commas or spaces. */
-export const idGlobs: ValueKind<RegExp> = {
+export const idGlobs: ValueKind<Globs> = {
   expected: "model ids with * and ?, separated by commas",
   placeholder: "globs",
   json: { type: ["string", "array"], items: { type: "string" } },
   parse(value) {
     const globs = value.split(/[\s,]+/).filter(Boolean);
-    if (!globs.every((glob) => /^[\w.:/*?-]+$/.test(glob))) return undefined;
-    return new RegExp(`^(?:${globs.map(globPattern).join("|")})$`, "i");
+    return globs.every((glob) => /^[\w.:/*?-]+$/.test(glob)) ? compileGlobs(globs) : undefined;
   },
 };
 

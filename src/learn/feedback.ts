@@ -3,14 +3,16 @@ import { PROMPT_HEAD_CHARS } from "../classify/signature.ts";
 import { type AppContext, openMarket } from "../config/context.ts";
 import type { Effort, Labels } from "../models/labels.ts";
 import { toLabels } from "../models/labels.ts";
-import { findBucket, type Ladders, unknownBucket } from "../models/ladder.ts";
-import type { Market } from "../models/market.ts";
+import { everydayLabels, findBucket, type Ladders, unknownBucket } from "../models/ladder.ts";
+import { type Market, NO_NEEDS } from "../models/market.ts";
 import { pickModel } from "../models/pick.ts";
 import { FROM_LATER_RELEASE } from "../system/format-version.ts";
 import { logArchives, readTail, recordIn } from "../system/log-file.ts";
 import { InputError } from "../system/problem.ts";
 import { redactedHead } from "../system/redact.ts";
 import { statIfPresent } from "../system/text-file.ts";
+import { recallChat, rememberChat } from "../turn/chats.ts";
+import { chooseModel } from "../turn/choose.ts";
 import { stepFrom } from "./correction.ts";
 import type { JudgedRoute } from "./judge-log.ts";
 import { certainVerdict, logVerdict, type Verdict } from "./judge-log.ts";
@@ -26,6 +28,8 @@ export interface Feedback {
   verdict: Verdict["verdict"];
   /** Absent when the route was right, or nothing lies further that way. */
   better?: Labels & { model: string };
+  /** The model that this folder's chat has moved up to. */
+  chatModel?: string;
 }
 
 /** Logs the user's opinion of the last route. */
@@ -42,7 +46,21 @@ export function giveFeedback(app: AppContext, opinion: Opinion): Feedback {
   };
   // Writing the line is this command's whole job, so a log that refuses it is a failure.
   logVerdict({ ...app, warn: fail }, route, { by: "user", verdict: certainVerdict(verdict, better, "") });
-  return { route, verdict, better: better && { ...better, model: pickModel(market, better).model } };
+  return {
+    route,
+    verdict,
+    better: better && { ...better, model: pickModel(market, better).model },
+    chatModel: verdict === "under" ? moveChatUp(app, market) : undefined,
+  };
+}
+
+function moveChatUp(app: AppContext, market: Market): string | undefined {
+  const chat = recallChat(app, undefined);
+  if (!chat.model) return undefined;
+  const reading = { labels: everydayLabels(market.ladders), why: "", needs: NO_NEEDS, stronger: true };
+  const { model, chat: moved } = chooseModel(market, reading, chat);
+  rememberChat(app, { ...chat, ...moved });
+  return model === chat.model ? undefined : model;
 }
 
 function betterLabels(market: Market, labels: Labels, opinion: Opinion): Labels | undefined {

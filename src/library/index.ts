@@ -46,6 +46,8 @@ export interface Route extends Labels {
   model: string;
   source: "memory" | "fastpath" | "cache" | "ollama" | "builtin" | "default" | "pinned";
   reason: string;
+  /** What would have been picked but for the reason. */
+  alternative?: string;
   candidates: { id: string; capability: number; cost: number; health: number; total: number }[];
 }
 

@@ -1,6 +1,6 @@
 import { suggest } from "../system/suggest.ts";
 import { type Figures, figuresOf } from "./figures.ts";
-import type { Latency } from "./labels.ts";
+import type { Labels, Latency } from "./labels.ts";
 
 export interface Bucket {
   name: string;
@@ -14,6 +14,8 @@ export interface Bucket {
 export interface Ladders {
   defaultId: string;
   defaultBucket: string;
+  /** Where ordinary work goes, if the file tells. */
+  everydayBucket?: string;
   buckets: Bucket[];
 }
 
@@ -28,6 +30,11 @@ export interface Rung {
 /** A ladder with no published score is taken to run from a cheap model to a frontier one. */
 const NOMINAL = { weakest: 30, strongest: 55 };
 const NOMINAL_STEP = 5;
+
+/** The labels of the everyday model, on which a chat starts unless there is a reason not to. */
+export function everydayLabels({ everydayBucket, defaultBucket }: Ladders): Labels {
+  return { bucket: everydayBucket ?? defaultBucket, latency: "normal", effort: "normal" };
+}
 
 /** By name, in any letter case. */
 export function findBucket(buckets: Bucket[], name: string): Bucket | undefined {

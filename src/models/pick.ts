@@ -1,8 +1,9 @@
 import { InputError } from "../system/problem.ts";
+import { beatenBy } from "./best-buys.ts";
 import { CURSOR_AUTO } from "./catalogue.ts";
 import { figuresOf, TIER_FLOORS, tierOf } from "./figures.ts";
 import type { Labels } from "./labels.ts";
-import { ladderOf, measureLadder, type Rung } from "./ladder.ts";
+import { everydayLabels, ladderOf, measureLadder, modelsOf, type Rung } from "./ladder.ts";
 import {
   blockOf,
   healthOf,
@@ -33,6 +34,27 @@ export function pickModel(market: Market, labels: Labels, needs: Needs = NO_NEED
   const fitting =
     fittingFrom(TIER_FLOORS[tierOf(strengthOf(market, free.model) ?? 0)]) ?? fittingFrom(TIER_FLOORS[1]);
   return fitting ? { ...fitting, note: `${free.model} cannot take this input` } : free;
+}
+
+/** The nearest model of at least this strength, on the everyday ladder if it has one. It never leaves the ladders while they work. */
+export function pickAtLeast(
+  market: Market,
+  floor: number,
+  needs: Needs,
+  wanted: (id: string) => boolean = () => true,
+): Choice | undefined {
+  const usable = ladderedModels(market).filter((id) => !obstacle(market, id));
+  const fits = (id: string, strength: number): boolean =>
+    strength >= floor &&
+    (usable.length === 0 || usable.includes(id)) &&
+    meetsNeeds(market, id, needs) &&
+    wanted(id);
+  const choice = pickAmong(market, everydayLabels(market.ladders), fits);
+  return choice && { ...choice, note: undefined };
+}
+
+export function ladderedModels({ ladders }: Market): string[] {
+  return [...new Set(ladders.buckets.flatMap(modelsOf))];
 }
 
 /** The whole ladder with its scores, usable or not. */
@@ -68,8 +90,14 @@ export function pickAmong(
   const rungs = rungsOf(market, labels);
   const open = rungs.filter(({ id, strength }) => accepts(id, strength)).map(({ id }) => id);
   const candidates = scoreRungs(market, labels, rungs).filter(({ id }) => open.includes(id));
-  const model = market.scoring ? candidates[0]?.id : pickByPlace(open, labels.effort);
-  if (model) return { model, candidates };
+  const placed = market.scoring ? undefined : pickByPlace(open, labels.effort);
+  if (placed) return { model: placed, candidates };
+  const isFallback = ({ id, health }: Candidate): boolean => {
+    const rivals = candidates.filter((rival) => rival.health >= health).map((rival) => rival.id);
+    return beatenBy(market, id, rivals, ["usd", "tokens"]) !== undefined;
+  };
+  const best = candidates.find((candidate) => !isFallback(candidate));
+  if (best) return { model: best.id, candidates: [best, ...candidates.filter((other) => other !== best)] };
   if (rungs.length === 0) return undefined;
   const nearest = nearestInStrength(
     market,
@@ -87,7 +115,7 @@ function nearestInStrength(
   accepts: (id: string, strength: number) => boolean,
 ): string | undefined {
   const usd = (id: string): number => figuresOf(market.figures, id).usd ?? Number.MAX_VALUE;
-  return Object.keys(market.catalogue)
+  return [...new Set([...Object.keys(market.catalogue), ...ladderedModels(market)])]
     .flatMap((id) => {
       const strength = strengthOf(market, id);
       return strength !== undefined && accepts(id, strength)

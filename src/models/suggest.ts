@@ -1,6 +1,9 @@
+import { beatenBy, type Standing, standingOf } from "./best-buys.ts";
 import { type Benchmark, figuresOf, type Tier, tierOf } from "./figures.ts";
+import { HEALTHY } from "./health.ts";
 import { modelsOf } from "./ladder.ts";
 import { type Market, obstacle } from "./market.ts";
+import { ladderedModels } from "./pick.ts";
 
 export interface Scored extends Benchmark {
   id: string;
@@ -10,11 +13,19 @@ export interface Scored extends Benchmark {
 /** The models that can be picked and have published figures. */
 export function scoredModels(market: Market): Scored[] {
   // Of ids with the same figures, the one that is on a ladder comes first, and so wins a tie.
-  const laddered = market.ladders.buckets.flatMap(({ ladder, fastLadder }) => [...ladder, ...fastLadder]);
-  return [...new Set([...laddered, ...Object.keys(market.catalogue)])].flatMap((id) => {
+  return [...new Set([...ladderedModels(market), ...Object.keys(market.catalogue)])].flatMap((id) => {
     const { score, usd, tokens, vendor } = figuresOf(market.figures, id);
     return score && usd && tokens && !obstacle(market, id) ? [{ id, score, usd, tokens, vendor }] : [];
   });
+}
+
+/** Of every model on a ladder. Blocks are left out of account, since they pass. */
+export function standings(market: Market): Standing[] {
+  const rivals = scoredModels({ ...market, health: HEALTHY }).map(({ id }) => id);
+  const score = (id: string): number => figuresOf(market.figures, id).score ?? 0;
+  return ladderedModels(market)
+    .map((id) => standingOf(market, id, rivals))
+    .sort((a, b) => a.role.localeCompare(b.role) || score(a.id) - score(b.id));
 }
 
 export function bucketsWith({ ladders }: Market, id: string): string[] {
@@ -35,23 +46,39 @@ export function whyOnNoLadder(market: Market, rivals: Scored[], id: string): str
 }
 
 /**
- * For each tier from `foot` up, the best buy and the best buy of another vendor, since a vendor
- * can be out as a whole. A ladder that begins above the lowest tier ends in the strongest model
- * that costs at most half as much again as the rung below.
+ * For each tier from `foot` up, the best buy, and a model of another vendor, since a vendor can be out as a
+ * whole. That one is a best buy too, or else so clearly beaten that it is picked only as a fallback. A ladder
+ * that begins above the lowest tier ends in the strongest model that costs at most half as much again.
  */
-export function suggestLadder(models: Scored[], foot: Tier, spend: "usd" | "tokens"): string[] {
+export function suggestLadder(
+  market: Market,
+  models: Scored[],
+  foot: Tier,
+  spend: "usd" | "tokens",
+): string[] {
+  const ids = (some: Scored[]): string[] => some.map(({ id }) => id);
   const cheapestFirst = models.toSorted((a, b) => a[spend] - b[spend] || b.score - a.score || a.usd - b.usd);
-  const rungs = [0, 1, 2].flatMap((tier) => {
-    const inTier = tier < foot ? [] : cheapestFirst.filter(({ score }) => tierOf(score) === tier);
-    const [first] = inTier;
-    const second =
-      first && inTier.find(({ vendor, score }) => vendor !== first.vendor && score >= first.score);
-    return [first, second].filter((rung) => rung !== undefined);
+  const bestBuys = cheapestFirst.filter(({ id }) => !beatenBy(market, id, ids(models), [spend]));
+  const firsts = [0, 1, 2].flatMap(
+    (tier) => (tier >= foot && bestBuys.find(({ score }) => tierOf(score) === tier)) || [],
+  );
+  const reach = 1.5 * Math.max(0, ...firsts.map((rung) => rung[spend])) || Number.POSITIVE_INFINITY;
+  const top =
+    foot > 0 || firsts.length === 0
+      ? bestBuys
+          .filter((model) => model[spend] <= reach)
+          .sort((a, b) => b.score - a.score)
+          .slice(0, 1)
+      : [];
+  const main = [...firsts, ...top];
+  const seconds = firsts.flatMap((first) => {
+    const others = cheapestFirst.filter(
+      ({ vendor, score }) =>
+        vendor !== first.vendor && score >= first.score && tierOf(score) === tierOf(first.score),
+    );
+    const isSafe = (model: Scored): boolean =>
+      bestBuys.includes(model) || beatenBy(market, model.id, ids(main), ["usd", "tokens"]) !== undefined;
+    return others.find(isSafe) ?? [];
   });
-  const reach = 1.5 * Math.max(0, ...rungs.map((rung) => rung[spend])) || Number.POSITIVE_INFINITY;
-  const [strongest] = cheapestFirst
-    .filter((model) => model[spend] <= reach)
-    .sort((a, b) => b.score - a.score);
-  if (strongest && foot > 0 && !rungs.includes(strongest)) rungs.push(strongest);
-  return rungs.sort((a, b) => a.score - b.score).map(({ id }) => id);
+  return ids([...new Set([...main, ...seconds])].sort((a, b) => a.score - b.score));
 }

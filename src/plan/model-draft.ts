@@ -50,6 +50,7 @@ export function readModelDraft(answer: unknown, vocabulary: Vocabulary): Draft |
   return {
     summary: parsed.summary,
     tasks,
+    byModel: true,
     warnings: faults.map(({ message, repair }) => `${message}; ${repair}`),
   };
 }

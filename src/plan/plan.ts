@@ -48,6 +48,8 @@ export interface Draft {
   summary: string;
   request?: string;
   tasks: DraftTask[];
+  /** A model wrote it, so its labels are only advice. */
+  byModel?: true;
   warnings: string[];
   forbidden_files?: string[];
 }

@@ -1,5 +1,6 @@
 import pLimit from "p-limit";
-import { classify } from "../classify/classify.ts";
+import type { Classification } from "../classify/classification.ts";
+import { bounded, classify } from "../classify/classify.ts";
 import { type AppContext, openMarket } from "../config/context.ts";
 import type { Role } from "../config/roles.ts";
 import type { Labels } from "../models/labels.ts";
@@ -15,9 +16,10 @@ import { type Footprint, fileWarnings, modelWarnings } from "./warnings.ts";
 /** Gives each task its labels and today's model, and works out the waves. */
 export async function resolvePlan(app: AppContext, draft: Draft, roles: Role[]): Promise<Plan> {
   const market = openMarket(app);
+  const isAdvice = Boolean(draft.byModel) && app.config.options.classifier !== "ollama";
   // Ollama serves one request at a time, and a deadline should not run out in its queue.
   const tasks = await pLimit(1).map(draft.tasks, (task) =>
-    resolveTask(app, market, task, findRole(roles, task.role)),
+    resolveTask(app, market, task, findRole(roles, task.role), isAdvice),
   );
   const { cwd } = app.config.invocation;
   const footprints = footprintsOf(tasks, roles, cwd);
@@ -51,6 +53,7 @@ async function resolveTask(
   market: Market,
   draft: DraftTask,
   role: Role | undefined,
+  isAdvice: boolean,
 ): Promise<Task> {
   const { id, description, depends_on, reads, writes, forbidden_files } = draft;
   const stages = stagesOf(app);
@@ -58,16 +61,17 @@ async function resolveTask(
     ? undefined
     : await classify(draft.pin ? { ...stages, ollama: undefined } : stages, description.trim());
   const effort = draft.effort ?? classified?.labels.effort ?? "normal";
-  const labels: Labels = {
+  const planned: Labels = {
     bucket: draft.bucket ?? (classified?.labels.bucket as string),
     latency: draft.latency ?? classified?.labels.latency ?? "normal",
     effort: effort === "normal" ? (role?.preferredEffort ?? effort) : effort,
   };
+  const advice: Classification = { source: "pinned", why: "planned", ...classified, labels: planned };
+  const { labels, why } = isAdvice ? bounded(stages, description, advice) : advice;
   const pick =
     draft.pin && draft.model
       ? { model: draft.model, candidates: [] }
       : pickModel(market, labels, needsOf(description));
-  const why = draft.pin ? "pinned" : (classified?.why ?? "as planned");
   return {
     id,
     description,
@@ -78,7 +82,7 @@ async function resolveTask(
     writes,
     model: pick.model,
     pin: draft.pin || undefined,
-    resolver_note: reasonFor(market, { labels, why }, pick),
+    resolver_note: reasonFor(market, { ...pick, labels, why: draft.pin ? "pinned" : why }),
     forbidden_files,
   };
 }

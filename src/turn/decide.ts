@@ -1,21 +1,23 @@
 import { sampleText } from "../classify/builtin/sample.ts";
 import type { Classification } from "../classify/classification.ts";
-import type { Stages } from "../classify/classify.ts";
-import { classify } from "../classify/classify.ts";
+import { classify, type Stages } from "../classify/classify.ts";
 import { LabelCache } from "../classify/label-cache.ts";
+import { type Stance, stanceOf } from "../classify/stance.ts";
 import { type AppContext, classifierEndpoint, openMarket } from "../config/context.ts";
 import { figuresOf } from "../models/figures.ts";
 import { describeLabels, type Labels } from "../models/labels.ts";
-import type { Needs } from "../models/market.ts";
-import { type Market, obstacle } from "../models/market.ts";
-import { type Choice, pickModel } from "../models/pick.ts";
+import { type Market, type Needs, obstacle } from "../models/market.ts";
 import type { Candidate } from "../models/scorer.ts";
+import { errorMessage } from "../system/problem.ts";
 import { stopwatch } from "../system/time.ts";
+import type { Chat } from "./chats.ts";
+import { chooseModel, type Decision } from "./choose.ts";
 
 /** The decision for one prompt. */
-export interface Route extends Classification, Choice {
+export interface Route extends Classification, Decision {
   needs: Needs;
-  /** Labels, stage and model in one readable line. */
+  stance?: Stance;
+  /** Labels, cause and cost in one readable line. */
   reason: string;
   durationMs: number;
 }
@@ -24,50 +26,101 @@ export interface Route extends Classification, Choice {
 export interface RouteJson extends Labels {
   model: string;
   source: Route["source"];
+  stance?: Stance;
   reason: string;
+  alternative?: string;
   candidates: Candidate[];
+}
+
+/** What is known of a turn apart from its text. */
+export interface Circumstances {
+  /** Of a later turn. It is empty for a chat that we have not seen. */
+  chat?: Chat;
+  /** `--stronger`. */
+  stronger?: boolean;
+  hasPictures?: boolean;
+  /** Whether the transport can run a model. */
+  offers?: Market["offers"];
 }
 
 export async function routePrompt(
   app: AppContext,
   text: string,
-  hasAttachedPictures = false,
+  { chat, stronger, hasPictures, offers }: Circumstances = {},
 ): Promise<Route> {
   const elapsed = stopwatch();
   const prompt = text.trim().normalize();
-  const classification = await classify(stagesOf(app), prompt);
-  const market = openMarket(app);
-  const needs = needsOf(prompt, hasAttachedPictures);
+  const stance = chat && prompt ? readStance(app, prompt, chat) : undefined;
+  const stages = stagesOf(app);
+  // The words of an approval or a complaint do not describe the work, so they are not worth a wait for Ollama.
+  const classification = await classify(
+    stance && stance !== "new" ? { ...stages, ollama: undefined } : stages,
+    prompt,
+  );
+  const market = { ...openMarket(app), offers };
+  const needs = needsOf(prompt, hasPictures);
+  const decision = chooseModel(market, { ...classification, needs, stance, stronger }, chat);
   const { defaultId } = market.ladders;
-  const pick =
-    prompt || obstacle(market, defaultId)
-      ? pickModel(market, classification.labels, needs)
-      : { model: defaultId, candidates: [], note: "the default model" };
-  return {
+  if (!prompt && !decision.byChat && !obstacle(market, defaultId))
+    Object.assign(decision, { model: defaultId, candidates: [], note: "the default model" });
+  const route = {
     ...classification,
-    ...pick,
+    ...decision,
+    source: decision.byChat ? "pinned" : classification.source,
+  } as const;
+  return {
+    ...route,
     needs,
-    reason: reasonFor(market, classification, pick),
+    stance: chat?.model ? stance : undefined,
+    reason: reasonFor(market, route),
     durationMs: elapsed(),
   };
 }
 
+function readStance(
+  { warn }: AppContext,
+  prompt: string,
+  { reply = "", complaints }: Chat,
+): Stance | undefined {
+  try {
+    return stanceOf(prompt, reply, Boolean(complaints));
+  } catch (error) {
+    return void warn(`cannot follow the chat (${errorMessage(error)}); reinstall cursor-auto-model`);
+  }
+}
+
 export function reasonFor(
   market: Market,
-  { labels, why, ollamaFault }: Omit<Classification, "source">,
-  { model, note }: Choice,
+  route: Pick<Route, "labels" | "why" | "model" | "ollamaFault" | "note" | "alternative">,
 ): string {
-  const { score, usd } = figuresOf(market.figures, model);
-  const figures = score && usd && `scores ${score} at about $${usd.toFixed(2)} a task`;
-  return [`${describeLabels(labels)}: ${why}`, ollamaFault, note, figures].filter(Boolean).join("; ");
+  const { labels, why, model, ollamaFault, note, alternative } = route;
+  const usd = (id: string): string | undefined => figuresOf(market.figures, id).usd?.toFixed(2);
+  const other = alternative && (usd(alternative) ? `${alternative} at $${usd(alternative)}` : alternative);
+  return [
+    `${describeLabels(labels)}: ${why}`,
+    !ollamaFault?.neverSetUp && ollamaFault?.message,
+    note,
+    usd(model) && `about $${usd(model)} a task`,
+    other && `otherwise ${other}`,
+  ]
+    .filter(Boolean)
+    .join("; ");
 }
 
 export function explainRoute({ model, reason, source, durationMs }: Route): string {
   return `picked ${model} — ${reason} (${source === "cache" ? "cache hit" : source}) (${durationMs}ms)`;
 }
 
-export function routeJson({ model, labels, source, reason, candidates }: Route): RouteJson {
-  return { model, ...labels, source, reason, candidates };
+export function routeJson({
+  model,
+  labels,
+  source,
+  stance,
+  reason,
+  alternative,
+  candidates,
+}: Route): RouteJson {
+  return { model, ...labels, source, stance, reason, alternative, candidates };
 }
 
 const PICTURE = /\w\.(png|jpe?g|gif|webp|bmp|heic)\b|\[image\b|data:image\//i;
@@ -88,6 +141,7 @@ export function stagesOf(app: AppContext): Stages {
   const { buckets } = settings.ladders;
   return {
     ladders: settings.ladders,
+    workspace: config.invocation.cwd,
     memoryFile: options.memory ? paths.memory : undefined,
     fastpath: options.fastpath ? { file: paths.fastpath, rules: settings.rules } : undefined,
     ollama:

@@ -13,7 +13,7 @@ export function logRoute({ config, warn }: AppContext, prompt: string, route: Ro
     parsed: source === "default" ? null : { ...labels, reason: route.why },
     picked: route.model,
     reason: route.reason,
-    err: route.ollamaFault ?? null,
+    err: route.ollamaFault?.message ?? null,
     raw: route.raw ? redactedHead(route.raw, 500) : "",
     ...traceOf(prompt),
     dur_ms: route.durationMs,
@@ -21,6 +21,7 @@ export function logRoute({ config, warn }: AppContext, prompt: string, route: Ro
     fastpath: source === "fastpath" ? match : null,
     memory: source === "memory" ? match : null,
     source,
+    stance: route.stance,
     prompt_chars: prompt.length,
     clipped: route.clipped ?? false,
   };

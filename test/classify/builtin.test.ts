@@ -72,8 +72,8 @@ describe("predict", () => {
     const text = fc.oneof(fc.string({ unit: "binary" }), fc.string({ size: "large" }));
     fc.assert(
       fc.property(text, (prompt) => {
-        const { bucket, confidence } = classifier.predict(prompt);
-        return /^[a-z_]+$/.test(bucket) && confidence > 0 && confidence <= 1;
+        const { bucket, chances } = classifier.predict(prompt);
+        return /^[a-z_]+$/.test(bucket) && chances.every((chance) => chance > -1e-9 && chance <= 1);
       }),
     );
   });
@@ -116,8 +116,16 @@ describe("embed", () => {
 });
 
 describe("the weights file", () => {
-  it("is at most 5 MB", () => {
-    expect(statSync(WEIGHTS).size).toBeLessThanOrEqual(5_000_000);
+  it("is at most 8 MB", () => {
+    expect(statSync(WEIGHTS).size).toBeLessThanOrEqual(8_000_000);
+  });
+
+  it("is refused when another tokeniser trained it", () => {
+    const folder = mkdtempSync(join(tmpdir(), "weights-"));
+    onTestFinished(() => rmSync(folder, { recursive: true }));
+    const file = join(folder, "classifier.bin");
+    writeFileSync(file, readFileSync(WEIGHTS, "latin1").replace(/"tokeniser":\d/, '"tokeniser":0'), "latin1");
+    expect(() => openClassifier(file)).toThrow("was trained with tokeniser 0");
   });
 
   it.each([

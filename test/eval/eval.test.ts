@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { answer, mockOllama } from "../support/mock-ollama.ts";
+import { EVERYDAY, figures } from "../support/models.ts";
 import { ROOT, sandbox } from "../support/sandbox.ts";
 
 const evaluate = (box, ...args) => box.exec(process.execPath, [join(ROOT, "eval/main.mjs"), ...args]);
@@ -30,9 +31,35 @@ test("scores any stage by the tier of the picked model, beside the baselines", a
     by_language: [{ name: "Chinese", accuracy: 1 }, { prompts: 3 }],
     by_stage: [{ name: "ollama" }],
   });
-  expect(figures.baselines.map(({ accuracy }) => accuracy)).toEqual([0.5, 0, 0.5, 0.5]);
-  expect(figures.baselines[3].usd_per_task).toBe(figures.usd_per_task);
-  expect((await evaluate(box, file)).stdout).toMatch(/always strongest.*Confusion.*builtin/s);
+  const [everyday, mix, , frontier] = figures.baselines;
+  expect([figures, everyday, frontier].map(({ under_served }) => under_served)).toEqual([0.25, 0.5, 0]);
+  expect(mix.usd_per_task).toBeCloseTo(figures.usd_per_task);
+  expect(mix.under_served).toBeCloseTo(
+    (0.5 * (frontier.usd_per_task - mix.usd_per_task)) / (frontier.usd_per_task - everyday.usd_per_task),
+  );
+  expect((await evaluate(box, file)).stdout).toMatch(/always everyday.*the mix.*builtin/s);
+});
+
+test("follows chats, weighs a turn by its work, and counts the complaints that it recognises", async () => {
+  const box = await sandbox();
+  const rows = [
+    ["a", "add pagination to the orders endpoint", "new", 1],
+    ["a", "it still fails with the same error", "fail", 1],
+    ["a", "no, it is still broken", "fail", 2],
+    ["b", "add pagination to the orders endpoint", "new", 0],
+    ["b", "yes, go ahead", "fail", 2],
+  ].map(([chat, prompt, stance, tier]) => JSON.stringify({ chat, prompt, stance, tier }));
+  const { chats } = JSON.parse(
+    (await evaluate(box, box.write("rows.jsonl", rows.join("\n")), "--json")).stdout,
+  );
+  expect(chats).toMatchObject({
+    chats: 2,
+    under_served: 0.2,
+    complaints: { count: 3, recall: 2 / 3, precision: 1 },
+  });
+  expect(chats.baselines[0].usd_per_task).toBeCloseTo(
+    (figures(EVERYDAY).usd * (1 + 1 + 1.8 + 0.4 + 1.8)) / 5,
+  );
 });
 
 test("names the line of a row with no tier", async () => {

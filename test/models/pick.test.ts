@@ -3,9 +3,10 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { KINDS } from "../../src/classify/kinds.ts";
-import { EFFORTS, LATENCIES } from "../../src/models/labels.ts";
-import { pickModel, strengthOf } from "../../src/models/pick.ts";
+import { describeLabels, EFFORTS, LATENCIES } from "../../src/models/labels.ts";
+import { ladderedModels, pickModel, strengthOf } from "../../src/models/pick.ts";
 import { pickByPlace } from "../../src/models/scorer.ts";
+import { standings } from "../../src/models/suggest.ts";
 import { figures, MARKET, tier } from "../support/models.ts";
 import { ROOT } from "../support/sandbox.ts";
 
@@ -47,6 +48,35 @@ describe("the packaged ladders", () => {
       const wanted = Math.min(2, KINDS[labels.bucket].usualTier + EFFORTS.indexOf(labels.effort));
       if (labels.bucket !== "trivial_chat") expect([labels, tier(model)]).toEqual([labels, wanted]);
     }
+  });
+
+  test.for(["cheap", "balanced", "best"])("pick only best buys under the %s profile", (profile) => {
+    const roles = new Map(standings(MARKET).map(({ id, role }) => [id, role]));
+    for (const labels of TRIPLES) {
+      const role = roles.get(pickModel({ ...MARKET, profile }, labels).model);
+      expect(
+        labels.latency === "fast" ? ["best buy", "for speed"] : ["best buy"],
+        describeLabels(labels),
+      ).toContain(role);
+    }
+  });
+
+  test("never pick a rung that another usable one beats on score, cost and tokens", () => {
+    const property = fc.property(
+      fc.subarray(ladderedModels(MARKET)),
+      fc.constantFrom(...TRIPLES),
+      (blocked, labels) => {
+        const { model, candidates } = pickModel(blocking(blocked), labels);
+        const own = figures(model);
+        const rivals = candidates.map(({ id }) => figures(id));
+        expect(
+          rivals.filter(
+            ({ score, usd, tokens }) => score > own.score && usd < own.usd && tokens < own.tokens,
+          ),
+        ).toEqual([]);
+      },
+    );
+    fc.assert(property, { seed: 1, numRuns: 300 });
   });
 
   test("never spend more tokens when the latency is fast", () => {

@@ -4,6 +4,8 @@ import { compileSettings } from "../../src/config/compile.ts";
 import { PACKAGED_PATHS, readSources } from "../../src/config/sources.ts";
 import { figuresOf, tierOf } from "../../src/models/figures.ts";
 import { HEALTHY } from "../../src/models/health.ts";
+import { everydayLabels } from "../../src/models/ladder.ts";
+import { pickModel } from "../../src/models/pick.ts";
 import { SHARED_DATA } from "./sandbox.ts";
 
 export const PACKAGED = compileSettings(readSources(PACKAGED_PATHS));
@@ -11,6 +13,8 @@ export const MARKET = { ...PACKAGED, health: HEALTHY, scoring: true, profile: "b
 
 export const figures = (id) => figuresOf(PACKAGED.figures, id);
 export const tier = (id) => tierOf(figures(id).score);
+
+export const EVERYDAY = pickModel(MARKET, everydayLabels(MARKET.ladders)).model;
 
 export const SMALL_MODELS = `default_id: small-1
 default_bucket: edits

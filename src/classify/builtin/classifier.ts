@@ -1,5 +1,7 @@
-import { extractCues, requestWords } from "./cues.ts";
-import type { DecisionRule } from "./weights.ts";
+import type { Tier } from "../../models/figures.ts";
+import { TUNING } from "../../models/tuning.ts";
+import { type CueGroup, extractCues, requestWords } from "./cues.ts";
+import type { Table, TableLayout } from "./table.ts";
 import { openWeights } from "./weights.ts";
 
 export interface BuiltinClassifier {
@@ -8,55 +10,69 @@ export interface BuiltinClassifier {
   embed(text: string): Float32Array;
 }
 
-/** Throws if the file is missing, cut short or not a weights file. It stays open while the process lives. */
+export interface Prediction {
+  /** 0 or 2 only where the classifier is sure. */
+  tier: Tier;
+  /** The calibrated probability of each tier. */
+  chances: [number, number, number];
+  /** One of the corpus's buckets, the likeliest given the tier. */
+  bucket: string;
+  /** Whether it knows enough of the words to judge. */
+  familiar: boolean;
+}
+
+interface Header {
+  buckets: string[];
+  /** The log-odds of "above tier 0" and of "above tier 1" before any evidence. */
+  cutPriors: [number, number];
+  /** By tier, then bucket: the bucket's score before any evidence. */
+  bucketPriors: [number[], number[], number[]];
+  /** For each word, its meaning. Rare words have longer vectors, so they count for more. */
+  meanings: TableLayout;
+}
+
+/** The scores open with the two cuts between tiers, and go on with the buckets. */
+const CUTS = 2;
+const CHANGES = ["simple_code_edit", "light_write"];
+
 export function openClassifier(weightsFile: string): BuiltinClassifier {
-  const { rule, cues, meanings } = openWeights(weightsFile);
+  const { header, cues, table } = openWeights<Header>(weightsFile);
+  let meanings: Table | undefined;
   return {
     predict(prompt) {
-      const scores = new Float32Array(cues.width);
-      for (const { names, strength } of extractCues(prompt, cues.has)) {
-        for (const name of names) cues.addTo(scores, name, strength);
-      }
-      return decide(scores, rule);
+      const groups = extractCues(prompt, cues.has);
+      const scores = scoresOf(groups, cues);
+      const above = (cut: 0 | 1): number =>
+        1 / (1 + Math.exp(-header.cutPriors[cut] - (scores[cut] as number)));
+      const [easy, hard] = [1 - above(0), Math.min(above(0), above(1))];
+      const familiar = knownShare(groups[0]?.names ?? [], cues) >= TUNING.familiar;
+      const bucketAt = (tier: Tier): string => {
+        const fits = header.bucketPriors[tier].map((prior, at) => prior + (scores[CUTS + at] as number));
+        return header.buckets[fits.indexOf(Math.max(...fits))] as string;
+      };
+      const isEasy = easy >= (CHANGES.includes(bucketAt(0)) ? TUNING.easyChange : TUNING.easy);
+      const tier = familiar && hard >= TUNING.hard ? 2 : familiar && isEasy ? 0 : 1;
+      return { tier, chances: [easy, 1 - easy - hard, hard], bucket: bucketAt(tier), familiar };
     },
     embed(text) {
-      const table = meanings();
-      const sum = new Float32Array(table.width);
-      for (const word of requestWords(text, cues.has)) table.addTo(sum, word, 1);
+      meanings ??= table(header.meanings);
+      const sum = new Float32Array(meanings.width);
+      for (const word of requestWords(text, cues.has)) meanings.addTo(sum, word, 1);
       const length = Math.hypot(...sum);
       return length === 0 ? sum : sum.map((value) => value / length);
     },
   };
 }
 
-/** The scores open with the log-odds of "above tier 0" and of "above tier 1". */
-const CUTS = 2;
-
-export interface Prediction {
-  /** One of the corpus's buckets, the likeliest given the tier. */
-  bucket: string;
-  tier: 0 | 1 | 2;
-  /** The calibrated probability of that tier. */
-  confidence: number;
+export function scoresOf(groups: CueGroup[], cues: Table): Float32Array {
+  const scores = new Float32Array(cues.width);
+  for (const { names, strength } of groups) for (const name of names) cues.addTo(scores, name, strength);
+  return scores;
 }
 
-/** Chooses the tier with the best expected payoff, then a bucket for it. */
-export function decide(scores: Float32Array, rule: DecisionRule): Prediction {
-  const chances = tierChances(scores, rule);
-  const expected = (payoffs: number[]): number =>
-    payoffs.reduce((sum, payoff, needed) => sum + payoff * (chances[needed] as number), 0);
-  const tier = indexOfMax(rule.payoffs.map(expected)) as Prediction["tier"];
-  const fits = rule.bucketPriors[tier].map((prior, bucket) => prior + (scores[CUTS + bucket] as number));
-  return { bucket: rule.buckets[indexOfMax(fits)] as string, tier, confidence: chances[tier] };
-}
-
-function tierChances(scores: Float32Array, { cutPriors }: DecisionRule): [number, number, number] {
-  const above = (cut: 0 | 1): number => 1 / (1 + Math.exp(-cutPriors[cut] - (scores[cut] as number)));
-  const notEasy = above(0);
-  const hard = Math.min(notEasy, above(1));
-  return [1 - notEasy, notEasy - hard, hard];
-}
-
-function indexOfMax(values: number[]): number {
-  return values.indexOf(Math.max(...values));
+/** By letters. Marks and numbers are known in any language, so they do not count. */
+function knownShare(words: string[], cues: Table): number {
+  const letters = (some: string[]): number => some.join("").length;
+  const real = words.filter((word) => word >= "a");
+  return real.length > 0 ? letters(real.filter(cues.has)) / letters(real) : 0;
 }

@@ -1,4 +1,5 @@
 import { sampleText } from "./sample.ts";
+import { findRequest } from "./template.ts";
 
 const MAX_PROMPT_CHARS = 4000;
 /** A longer line with a bracket or a colon in it is more likely a sentence than code. */
@@ -22,7 +23,7 @@ export interface PromptParts {
 }
 
 export function splitPrompt(prompt: string): PromptParts {
-  const text = sampleText(prompt, MAX_PROMPT_CHARS).trim();
+  const text = sampleText(findRequest(prompt), MAX_PROMPT_CHARS).trim();
   const body = text.slice(requestStart(text)).trim();
   if (!body.includes("\n")) return { request: body, pasted: "" };
 

@@ -1,37 +1,22 @@
 import { openSync, readSync } from "node:fs";
+import { TOKENISER_VERSION } from "./cues.ts";
 import { openTable, type Read, type Table, type TableLayout } from "./table.ts";
 
-const SIGNATURE = '{"format":"cursor-auto-classifier/2"';
+const SIGNATURE = '{"format":"cursor-auto-classifier/3"';
 const HEADER_BYTES = 2048;
 
-/** What turns scores into an answer. */
-export interface DecisionRule {
-  buckets: string[];
-  /** The log-odds of "above tier 0" and of "above tier 1" before any evidence. */
-  cutPriors: [number, number];
-  /** By tier, then bucket: the bucket's score before any evidence. */
-  bucketPriors: [number[], number[], number[]];
-  /** By the tier chosen, then the tier needed: what that outcome is worth. */
-  payoffs: number[][];
-}
-
-/** The JSON that opens the file. `training/weights_file.py` writes it. */
-interface Header extends DecisionRule {
-  meanings: TableLayout;
-  cues: TableLayout;
-}
-
-export interface Weights {
-  rule: DecisionRule;
-  /** For each word or other cue, what it adds to the scores of the two cuts between tiers, then of the buckets. */
+export interface Weights<Header> {
+  /** The JSON that opens the file. `training/weights_file.py` writes it. */
+  header: Header;
+  /** For each word or other cue, what it adds to each score. */
   cues: Table;
-  /** For each word, its meaning. Rare words have longer vectors, so they count for more. */
-  meanings(): Table;
+  table(layout: TableLayout): Table;
 }
 
-export function openWeights(path: string): Weights {
+/** Throws if the file is missing, cut short or not for this code. It stays open while the process lives. */
+export function openWeights<Header>(path: string): Weights<Header> {
   const descriptor = openSync(path, "r");
-  const damaged = (): Error => new Error(`${path} is damaged or from another version; reinstall the package`);
+  const damaged = (): Error => new Error(`${path} is damaged or from another version`);
   const read: Read = (target, position) => {
     if (readSync(descriptor, target, 0, target.byteLength, position) < target.byteLength) throw damaged();
   };
@@ -40,13 +25,12 @@ export function openWeights(path: string): Weights {
   read(bytes, 0);
   const json = bytes.toString();
   if (!json.startsWith(SIGNATURE)) throw damaged();
-  const header: Header = JSON.parse(json);
-
-  let meanings: Table | undefined;
-  return {
-    rule: header,
-    // Its keys end the file, so a file that was cut short fails here and not in a later call.
-    cues: openTable(read, header.cues),
-    meanings: () => (meanings ??= openTable(read, header.meanings)),
-  };
+  const header: Header & { tokeniser: number; cues: TableLayout } = JSON.parse(json);
+  // Such weights would load, and give nonsense.
+  if (header.tokeniser !== TOKENISER_VERSION)
+    throw new Error(
+      `${path} was trained with tokeniser ${header.tokeniser}, and this is ${TOKENISER_VERSION}`,
+    );
+  // Its keys end the file, so a file that was cut short fails here and not in a later call.
+  return { header, cues: openTable(read, header.cues), table: (layout) => openTable(read, layout) };
 }

@@ -30,7 +30,8 @@ export async function feedback(
   flags: Invocation["flags"],
 ): Promise<void> {
   const app = await openContext(flags);
-  const { route, verdict, better } = giveFeedback(app, options);
+  const { route, verdict, better, chatModel } = giveFeedback(app, options);
+  if (chatModel) app.warn(`this folder's chat goes on with ${chatModel}`);
   const { labels, model, trace } = route;
   if (better) {
     const switchOn = app.config.options.memory ? "" : ", and set ROUTER_MEMORY=1";
@@ -45,6 +46,7 @@ export async function feedback(
       model,
       ...labels,
       suggested: better ?? null,
+      chat_model: chatModel ?? null,
     });
   const change = better ? ` -> ${better.model} (${describeLabels(better)})` : "";
   print(`${verdict}: "${oneLine(trace.prompt_head, 60)}" on ${model} (${describeLabels(labels)})${change}`);

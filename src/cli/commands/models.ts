@@ -7,9 +7,10 @@ import { isPackaged } from "../../config/sources.ts";
 import { CURSOR_AUTO, isListed } from "../../models/catalogue.ts";
 import { figuresOf } from "../../models/figures.ts";
 import { HEALTHY } from "../../models/health.ts";
-import { modelsOf } from "../../models/ladder.ts";
+import { everydayLabels, modelsOf } from "../../models/ladder.ts";
 import type { Market } from "../../models/market.ts";
 import { healthOf, obstacle } from "../../models/market.ts";
+import { pickModel } from "../../models/pick.ts";
 import { bucketsWith, scoredModels, suggestLadder, whyOnNoLadder } from "../../models/suggest.ts";
 import { money } from "../../report/format.ts";
 import { table } from "../../report/table.ts";
@@ -48,6 +49,7 @@ async function refresh({ config, warn }: AppContext): Promise<void> {
 
 function list(market: Market, { json }: ModelsOptions): void {
   const rivals = scoredModels(market);
+  const everyday = pickModel(market, everydayLabels(market.ladders)).model;
   const rows = Object.entries(market.catalogue)
     .map(([id, name]) => {
       const {
@@ -68,6 +70,7 @@ function list(market: Market, { json }: ModelsOptions): void {
         tokens_per_task: tokens,
         health: healthOf(market, id),
         unusable: obstacle(market, id) ?? null,
+        everyday: id === everyday,
         ladders,
         why_on_no_ladder: ladders.length > 0 ? null : whyOnNoLadder(market, rivals, id),
       };
@@ -84,7 +87,11 @@ function list(market: Market, { json }: ModelsOptions): void {
       ...[usd_per_task, price?.input, price?.output].map((usd) => (usd ? money(usd) : "-")),
       pool ?? "-",
       health.toFixed(2),
-      [why_on_no_ladder ?? `on the ladders of ${count(ladders.length, "bucket")}`, unusable]
+      [
+        id === everyday && "the everyday model",
+        why_on_no_ladder ?? `on the ladders of ${count(ladders.length, "bucket")}`,
+        unusable,
+      ]
         .filter(Boolean)
         .join("; "),
     ],
@@ -98,7 +105,7 @@ export function printSuggestion(market: Market, { json }: { json?: boolean }): v
   if (scored.length === 0) throw new Error("no usable model has published figures; add some to figures.yaml");
   const buckets = market.ladders.buckets.map((bucket) => {
     const [ladder, fast] = (["usd", "tokens"] as const).map((spend) =>
-      suggestLadder(scored, usualTier(bucket), spend),
+      suggestLadder(market, scored, usualTier(bucket), spend),
     );
     const like = bucket.like === bucket.name ? undefined : bucket.like;
     return { name: bucket.name, good_for: bucket.goodFor, like, ladder, fast_ladder: fast };

@@ -4,6 +4,8 @@ import type { Invocation } from "../../config/locations.ts";
 import { parseObject } from "../../system/json.ts";
 import { readFileLines } from "../../system/lines.ts";
 import { InputError } from "../../system/problem.ts";
+import { endOfReply, recallChat } from "../../turn/chats.ts";
+import type { ChatState } from "../../turn/choose.ts";
 import { explainRoute, routeJson, routePrompt } from "../../turn/decide.ts";
 import { EXIT } from "../command-line.ts";
 import { drained, printJson } from "../output.ts";
@@ -14,6 +16,10 @@ interface RouteOptions {
   prompt?: string;
   json?: boolean;
   batch?: boolean;
+  chats?: boolean;
+  resume?: string;
+  continue?: boolean;
+  stronger?: boolean;
   plan?: boolean;
   explain?: boolean;
   dryRun?: boolean;
@@ -39,11 +45,11 @@ export async function route(
   }
 
   const app = await openContext(flags);
-  if (options.batch) {
+  if (options.batch || options.chats) {
     if (words.length > 0 || options.prompt !== undefined) {
       throw new InputError("--batch reads its prompts from stdin; leave the prompt out");
     }
-    return routeBatch(app, Boolean(options.explain));
+    return routeBatch(app, options);
   }
   const prompt = await readPrompt();
   if (options.plan) {
@@ -51,7 +57,8 @@ export async function route(
     const { planFromRequest, printPlan } = await import("../plan/obtain-plan.ts");
     return printPlan(app, await planFromRequest(app, prompt, Boolean(options.explain)), options);
   }
-  const decision = await routeAndRecord(app, prompt);
+  const chat = options.continue || options.resume ? recallChat(app, options.resume) : undefined;
+  const decision = await routeAndRecord(app, prompt, { chat, stronger: options.stronger });
   if (options.explain || options.dryRun || app.config.options.explain) say("router", explainRoute(decision));
   if (options.dryRun) return;
   if (options.json) printJson(routeJson(decision), 0);
@@ -67,18 +74,22 @@ async function promptFrom(words: string[], flag: string | undefined): Promise<st
 }
 
 /** One line out for each line in, so a bad line gives an error object and the rest keep their places. */
-async function routeBatch(app: AppContext, explain: boolean): Promise<void> {
+async function routeBatch(app: AppContext, { explain, chats, stronger }: RouteOptions): Promise<void> {
   // Only the first prompt waits to learn whether Ollama is running.
   const later = (work: () => Promise<void>): void => void work();
+  const known = new Map<unknown, ChatState>();
   let routed = 0;
   let number = 0;
   for await (const line of readFileLines(process.stdin, MAX_PROMPT_BYTES)) {
     number++;
     if (!line.text.trim()) continue;
-    const prompt = line.tail ? undefined : parseObject(line.text)?.prompt;
+    const { prompt, chat: id, turn, last_reply } = (line.tail ? undefined : parseObject(line.text)) ?? {};
     let result: object;
     if (typeof prompt === "string") {
-      const route = await routePrompt(routed++ > 0 ? { ...app, later } : app, prompt);
+      const reply = chats && typeof last_reply === "string" ? endOfReply(last_reply) : undefined;
+      const chat = known.has(id) || (chats && Number(turn) > 0) ? { ...known.get(id), reply } : undefined;
+      const route = await routePrompt(routed++ > 0 ? { ...app, later } : app, prompt, { chat, stronger });
+      if (chats && id !== undefined) known.set(id, route.chat);
       if (explain) say("router", explainRoute(route));
       result = routeJson(route);
     } else {

@@ -3,7 +3,7 @@ import { keepingDefaultModel } from "../../agent/default-model.ts";
 import { CANCELLED, diagnose, isRefusal } from "../../agent/failure.ts";
 import type { AppContext } from "../../config/context.ts";
 import type { Program } from "../../system/program.ts";
-import { rememberChat } from "../../turn/chats.ts";
+import { type Chat, rememberChat } from "../../turn/chats.ts";
 import type { Attempt } from "../../turn/turn.ts";
 import { isTerminal, type Piped } from "../stdin.ts";
 import { launch } from "./launch.ts";
@@ -15,8 +15,8 @@ export interface Call {
   agent: Program;
   args: AgentArguments;
   piped?: Piped;
-  /** The chat that is being resumed, if its id is known. */
-  chatId?: string;
+  /** The chat that is being resumed, as far as it is known. */
+  chat: Chat;
 }
 
 export interface WrapperAttempt extends Attempt {
@@ -52,13 +52,14 @@ export async function attemptCall(call: Call, model: string, onStart: () => void
 }
 
 /** Runs the agent on the user's own choice of model, which a later `--resume` should keep. */
-export async function runUnrouted({ app, agent, args, piped, chatId }: Call): Promise<number> {
+export async function runUnrouted({ app, agent, args, piped, chat }: Call): Promise<number> {
   const through = new Relay(formatOf(args), false);
   const relay = formatOf(args) === "text" ? undefined : { through, stdout: true, stderr: false };
   const { exitCode } = await launch({ agent, args: args.forwarded, piped, relay, warn: app.warn });
   through.finish();
   const model = args.flags.get("model");
-  if (exitCode === 0 && (model || !chatId)) rememberChat(app, { id: through.stream.chatId ?? chatId, model });
+  if (exitCode === 0 && (model || !chat.id))
+    rememberChat(app, { id: through.stream.chatId ?? chat.id, model });
   return exitCode;
 }
 

@@ -3,6 +3,7 @@ import { diagnose, isRefusal } from "../../agent/failure.ts";
 import { MAX_STREAM_LINE, StreamReader } from "../../agent/stream.ts";
 import { LineSplitter } from "../../system/lines.ts";
 import { errorCode } from "../../system/problem.ts";
+import { REPLY_CHARS_SEEN } from "../../turn/chats.ts";
 import { say } from "../session.ts";
 
 /** How long the opening events wait for a refusal before they are passed on regardless. */
@@ -22,6 +23,7 @@ export class Relay {
   committed = false;
   readonly #format: string;
   readonly #lines = new LineSplitter(MAX_STREAM_LINE);
+  #lastText = Buffer.alloc(0);
   #holding: boolean;
   #held: (() => void)[] = [];
   #refusalSeen = false;
@@ -32,8 +34,17 @@ export class Relay {
     this.#holding = mayBeReplaced;
   }
 
+  /** The end of the agent's answer, if it passed through here. */
+  get answer(): string {
+    return this.stream.answer || this.#lastText.toString();
+  }
+
   watchStdout(source: Readable): void {
     source.on("data", (chunk: Buffer) => {
+      if (this.#format === "text")
+        this.#lastText = Buffer.concat([this.#lastText, chunk.subarray(-REPLY_CHARS_SEEN)]).subarray(
+          -REPLY_CHARS_SEEN,
+        );
       let working = this.#format !== "stream-json";
       for (const line of this.#format === "text" ? [] : this.#lines.push(chunk)) {
         this.stream.read(line);

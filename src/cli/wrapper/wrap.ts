@@ -12,12 +12,12 @@ import { errorMessage, isInputError, warnOfProblems } from "../../system/problem
 import { addSecrets } from "../../system/redact.ts";
 import { decodeText } from "../../system/text-file.ts";
 import { stopwatch } from "../../system/time.ts";
-import { type Chat, keepChatModel, recallChat, rememberChat } from "../../turn/chats.ts";
+import { type Chat, endOfReply, recallChat, rememberChat } from "../../turn/chats.ts";
 import { explainRoute, type Route, routePrompt } from "../../turn/decide.ts";
 import type { Limits } from "../../turn/policy.ts";
 import { describeRefusal, type Effects, realEffects, runTurn } from "../../turn/turn.ts";
 import { invocation, warner } from "../session.ts";
-import { isTerminal, readStdin } from "../stdin.ts";
+import { hasInput, isTerminal, readStdin } from "../stdin.ts";
 import { attemptCall, type Call, runUnrouted, type WrapperAttempt } from "./attempt.ts";
 import { launch } from "./launch.ts";
 
@@ -29,7 +29,7 @@ const LIMITS: Limits = { attempts: 1, retries: 0, failovers: 5 };
 /** `cursor-auto-router`: cursor-agent, with `--model` filled in. */
 export async function wrap(argv: string[]): Promise<void> {
   const args = parseAgentArguments(argv);
-  if (args.ownFlags.some((flag) => flag !== "--explain")) {
+  if (args.ownFlags.some((flag) => !["--explain", "--stronger"].includes(flag))) {
     const { runCursorAuto } = await import("../cursor-auto.ts");
     return runCursorAuto(["route", ...argv.filter((arg) => arg !== "-p" && arg !== "--print")]);
   }
@@ -56,11 +56,13 @@ async function runAgent(args: AgentArguments): Promise<number> {
   const chat = resumedChat(app, args);
   const routing = !args.flags.has("model");
   const piped = !routing || args.prompt || isTerminal(0) ? undefined : await readStdin();
+  if (args.prompt && isIgnoringStdin(args))
+    warn("cursor-agent ignores stdin when it is given a prompt; put the text in the prompt, or pipe both");
   const prompt = piped ? decodeText(piped.bytes) : args.prompt;
   const postponed: (() => Promise<void>)[] = [];
   let route: Route | undefined;
   try {
-    if (routing && (prompt.trim() || chat.model))
+    if (routing && (prompt.trim() || chat?.model || args.ownFlags.includes("--stronger")))
       route = await decide({ ...app, later: (work) => postponed.push(work) }, args, prompt, chat);
   } catch (error) {
     // By ruling out every model, a project would get one that the user's own limits may forbid.
@@ -70,7 +72,7 @@ async function runAgent(args: AgentArguments): Promise<number> {
     }
     cannotRoute(error);
   }
-  const call = { app, agent, args, piped, chatId: chat.id };
+  const call = { app, agent, args, piped, chat: chat ?? {} };
   if (!route) return runUnrouted(call);
 
   const elapsed = stopwatch();
@@ -88,13 +90,14 @@ async function runRouted(
   route: Route,
   bookkeeping: () => void,
 ): Promise<{ model: string; exitCode: number }> {
-  const { app, chatId } = call;
+  const { app } = call;
+  const chatId = call.chat.id;
   const { labels, needs } = route;
   let chatBefore: Chat | undefined;
   const start = (model: string) => (): void => {
     if (!chatBefore) bookkeeping();
     chatBefore ??= recallChat(app, undefined);
-    rememberChat(app, { id: chatId, model, labels });
+    rememberChat(app, { ...route.chat, id: chatId, model });
   };
   const {
     model = route.model,
@@ -115,9 +118,10 @@ async function runRouted(
   const { relay, exitCode } = attempt as WrapperAttempt;
   relay.release();
   const turnedAway = failure && !["agent", "cancelled"].includes(failure.kind) && !relay.committed;
-  if (relay.stream.chatId) rememberChat(app, { id: relay.stream.chatId, model, labels });
-  // A run that was turned away opened no chat, so `--continue` still means the one before.
-  else if (turnedAway) rememberChat(app, chatBefore ?? {});
+  const [id, reply] = [relay.stream.chatId, endOfReply(relay.answer)];
+  // A run that was turned away took no turn, so the chats stay as they were.
+  if (turnedAway && !id) for (const chat of [call.chat, chatBefore ?? {}]) rememberChat(app, chat);
+  else if (id || reply) rememberChat(app, { ...route.chat, id: id ?? chatId, model, reply });
   return { model, exitCode };
 }
 
@@ -135,19 +139,30 @@ function withoutFaults(effects: Effects): Effects {
   };
 }
 
-function resumedChat(app: AppContext, { flags }: AgentArguments): Chat {
-  if (!flags.has("resume") && !flags.has("continue")) return {};
+/** A program that asks for JSON often leaves a pipe open with nothing in it. */
+function isIgnoringStdin({ flags }: AgentArguments): boolean {
+  return hasInput() && ((flags.get("output-format") ?? "text") === "text" || isTerminal(2));
+}
+
+function resumedChat(app: AppContext, { flags }: AgentArguments): Chat | undefined {
+  if (!flags.has("resume") && !flags.has("continue")) return undefined;
   const id = flags.get("resume");
   // A bare `--resume` lets the user choose among their chats.
   if (id === "" && isTerminal(0) && isTerminal(1)) return {};
   return recallChat(app, id && id !== "-1" ? id : undefined);
 }
 
-async function decide(app: AppContext, args: AgentArguments, prompt: string, chat: Chat): Promise<Route> {
+async function decide(
+  app: AppContext,
+  args: AgentArguments,
+  prompt: string,
+  chat: Chat | undefined,
+): Promise<Route> {
   const { config } = app;
   addSecrets(secretsInArguments(args.forwarded));
   warnOfProblems([...config.problems, ...config.settings.problems], warn);
-  const route = keepChatModel(app, await routePrompt(app, prompt, args.flags.has("image")), chat, prompt);
+  const stronger = args.ownFlags.includes("--stronger");
+  const route = await routePrompt(app, prompt, { chat, stronger, hasPictures: args.flags.has("image") });
   if (config.options.explain || args.ownFlags.includes("--explain")) warn(explainRoute(route));
   return route;
 }

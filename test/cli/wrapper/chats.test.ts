@@ -1,7 +1,8 @@
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { userPickedModel } from "../../../src/agent/cli-config.ts";
-import { HARD_PROMPT, tier } from "../../support/models.ts";
+import { EVERYDAY, HARD_PROMPT, tier } from "../../support/models.ts";
 import { runPlan, task } from "../../support/plans.ts";
 import { POSIX, sandbox } from "../../support/sandbox.ts";
 
@@ -49,20 +50,54 @@ describe("a resumed chat", () => {
     expect((await box.wrapper(["--continue"], { env })).stdout).toBe(`--model,${model},--continue`);
   });
 
-  test("switches once over easy and hard turns, and only upwards", async () => {
-    const { turn } = await chatting();
-    const used = [];
-    for (const prompt of [
-      "hello",
-      "yes, go ahead",
-      HARD_PROMPT,
-      "thanks",
-      `${HARD_PROMPT}, securely`,
-      "fix the typo",
-    ]) {
-      used.push((await turn("--resume", "abc", prompt)).model);
+  test("moves up for harder work and for complaints, and comes down for new work", async () => {
+    const { box, turn } = await chatting();
+    const turns = [
+      ["hi", undefined, "cheap"],
+      ["fix the race condition", "new", /everyday|frontier/],
+      ["add pagination to the orders endpoint", "new", "everyday"],
+      ["still broken", "fail", "step"],
+      ["no, that's wrong again", "fail", "frontier"],
+      ["yes, go ahead", "go", "frontier"],
+      ["fix the typo in README.md", "new", "everyday"],
+    ];
+    for (const [prompt, stance, level] of turns) {
+      const { model } = await turn("--resume", "abc", prompt);
+      expect(model === EVERYDAY ? "everyday" : ["cheap", "step", "frontier"][tier(model)], prompt).toMatch(
+        level,
+      );
+      expect(box.readLines(box.own("router.log")).at(-1).stance).toBe(stance);
     }
-    expect([used.map(tier), new Set(used).size]).toEqual([[0, 0, 2, 2, 2, 2], 2]);
+  });
+
+  test("moves up a tier for good with --stronger, which the agent never sees, or with `feedback under`", async () => {
+    const { box, turn } = await chatting();
+    const tiers = [await turn("--stronger", "fix the typo"), await turn("--continue", "fix the typo")];
+    expect(box.agent.calls[0].args).not.toContain("--stronger");
+    expect((await box.auto(["feedback", "under"])).stderr).toContain("this folder's chat goes on with");
+    tiers.push(await turn("--continue", "fix the typo"), await turn("fix the typo"));
+    expect(tiers.map(({ model }) => tier(model))).toEqual([1, 1, 2, 0]);
+  });
+
+  test("is left as it is by `route --continue`, and by a turn that was turned away", async () => {
+    const { box, turn } = await chatting();
+    await turn("add pagination to the orders endpoint");
+    const foreseen = await box.route("still broken", {}, ["--continue"]);
+    await box.wrapper(["-p", "--continue", "still broken"], { env: { FAKE_AGENT_LOGGED_OUT: "1" } });
+    expect(foreseen).toMatchObject({
+      stance: "fail",
+      model: (await turn("--continue", "still broken")).model,
+    });
+  });
+
+  test.for(["text", "json"])("keeps the end of a %s reply, masked", async (format) => {
+    const { box, turn } = await chatting();
+    box.agent.script(() => [{ finish: `${"Done. ".repeat(100)}password=hunter22 Shall I go on?` }]);
+    await turn("--output-format", format, "add a flag");
+    const [file] = readdirSync(box.own("chats"));
+    expect(JSON.parse(box.read(box.own(`chats/${file}`))).value.reply).toMatch(
+      /^.{200,280}<redacted> Shall I go on\?$/,
+    );
   });
 
   test("keeps a model that the user chose, and keeps the tier of one that is blocked", async () => {

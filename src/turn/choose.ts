@@ -1,0 +1,198 @@
+// Which model takes a turn. It is pure: labels, the chat so far and the market go in, and a route comes out.
+import type { Classification } from "../classify/classification.ts";
+import type { Stance } from "../classify/stance.ts";
+import { TIER_FLOORS, type Tier, tierOf } from "../models/figures.ts";
+import type { Labels } from "../models/labels.ts";
+import { everydayLabels, findBucket } from "../models/ladder.ts";
+import { type Market, meetsNeeds, type Needs, obstacle } from "../models/market.ts";
+import { type Choice, pickAtLeast, pickModel, strengthOf } from "../models/pick.ts";
+import { TUNING } from "../models/tuning.ts";
+
+/** What the policy remembers of a chat. */
+export interface ChatState {
+  /** Unknown for a new chat, and when the agent chose it. */
+  model?: string;
+  /** What the model was picked for. Absent when the user named it. */
+  labels?: Labels;
+  /** How many of the last turns in a row were complaints. */
+  complaints?: number;
+  /** The user has asked for at least this tier from here on. */
+  floor?: Tier;
+}
+
+/** What was read from a prompt. */
+export interface Reading extends Pick<Classification, "labels" | "why" | "byUser" | "mayBeHard"> {
+  needs: Needs;
+  /** Only for a later turn. */
+  stance?: Stance;
+  stronger?: boolean;
+}
+
+export interface Decision extends Choice {
+  labels: Labels;
+  why: string;
+  /** The chat decided, and not the prompt's own labels. */
+  byChat: boolean;
+  /** What would have been picked but for `why`. */
+  alternative?: string;
+  /** The chat after this turn. */
+  chat: ChatState;
+}
+
+type Option = Omit<Decision, "chat">;
+
+export function chooseModel(market: Market, reading: Reading, chat: ChatState = {}): Decision {
+  const options = new Options(market, reading, chat);
+  const complaints = reading.stance === "fail" ? (chat.complaints ?? 0) + 1 : 0;
+  let { floor } = chat;
+  let option = byStance(options, reading, chat, complaints);
+  if (reading.stronger) {
+    const from = options.strongerOf(options.kept(""), chat.model ? undefined : option) ?? option;
+    option = options.strongerOf(options.tierAbove(from, "you asked for a stronger model"), option) as Option;
+    floor = options.tierOf(option);
+  } else if (floor !== undefined && !reading.byUser) {
+    option = options.atLeast(option, TIER_FLOORS[floor], "you asked for a stronger model in this chat");
+  }
+  const labels = option.model === chat.model && !chat.labels ? undefined : option.labels;
+  return {
+    ...option,
+    alternative: options.alternativeTo(option),
+    chat: { model: option.model, labels, complaints, floor },
+  };
+}
+
+function byStance(options: Options, reading: Reading, chat: ChatState, complaints: number): Option {
+  const { fresh } = options;
+  const carriesOn = "it carries on with earlier work, so at least the everyday model";
+  if (reading.byUser || (!chat.model && (reading.stance ?? "new") === "new")) return fresh;
+  if (!chat.model) return options.atLeastEveryday(fresh, carriesOn);
+  if (reading.stance === "fail") {
+    const step = options.stepUp("it says that the last work was wrong, so one step up");
+    if (complaints < TUNING.complaintsToFrontier)
+      return options.strongerOf(step, options.freshIfHard()) as Option;
+    const why = `${complaints} complaints in a row, so a frontier model`;
+    return options.atLeast({ ...step, why }, TIER_FLOORS[2], why);
+  }
+  if (reading.stance === "go") {
+    const kept = options.kept("it carries on the same work, so the chat keeps its model") as Option;
+    return chat.labels ? options.atLeastEveryday(kept, carriesOn) : kept;
+  }
+  const kept = options.kept(
+    chat.labels ? "the chat keeps its model" : "the chat keeps the model that you named",
+  ) as Option;
+  if (!reading.stance || options.isSmallTalk()) return kept;
+  if (!chat.labels) return options.isClearlyAbove(fresh, kept) ? fresh : kept;
+  if (reading.mayBeHard && options.tierOf(kept) === 2)
+    return options.strongerOf(
+      { ...kept, why: "it may be hard too, so the chat keeps its model" },
+      fresh,
+    ) as Option;
+  if (options.strength(kept) < options.strength(options.everyday)) return fresh;
+  // A switch throws away the prompt cache, which is worth more than a cheaper model saves.
+  return options.atLeastEveryday(fresh, `${reading.why}, but a chat does not drop below the everyday model`);
+}
+
+/** The models that a turn might get, each with its reason. */
+class Options {
+  readonly fresh: Option;
+  readonly everyday: Option;
+  readonly #market: Market;
+  readonly #reading: Reading;
+  readonly #chat: ChatState;
+
+  constructor(market: Market, reading: Reading, chat: ChatState) {
+    this.#market = market;
+    this.#reading = reading;
+    this.#chat = chat;
+    this.fresh = { ...this.#pick(reading.labels, reading.why), byChat: false };
+    this.everyday = this.#pick(everydayLabels(market.ladders), "");
+  }
+
+  /** The chat's model, or the like of it when that cannot be used. */
+  kept(why: string): Option | undefined {
+    const { model, labels = this.everyday.labels } = this.#chat;
+    if (!model) return undefined;
+    const option = { model, labels, why, candidates: [], byChat: true };
+    const fits = meetsNeeds(this.#market, model, this.#reading.needs);
+    const hindrance = obstacle(this.#market, model) ?? (fits ? undefined : "unfit for this input");
+    if (!hindrance) return option;
+    const instead = `the chat's ${model} is ${hindrance}`;
+    return this.atLeast(this.#pick(labels, instead), TIER_FLOORS[this.tierOf(option)], instead);
+  }
+
+  stepUp(why: string): Option {
+    const kept = this.kept(
+      "it says that the last work was wrong, but no stronger model is on the ladders",
+    ) as Option;
+    return this.#from(this.strength(kept) + TUNING.step, why) ?? kept;
+  }
+
+  /** On the top tier, a step is all that is left. */
+  tierAbove(option: Option, why: string): Option {
+    const floor = TIER_FLOORS[this.tierOf(option) + 1] ?? this.strength(option) + TUNING.step;
+    const raised = this.atLeast(option, floor, why);
+    return raised === option ? { ...option, why: `${why}, but none is on the ladders` } : raised;
+  }
+
+  /** With no model of that strength, the strongest that there is. */
+  atLeast(option: Option, floor: number, why: string): Option {
+    if (this.strength(option) >= floor) return option;
+    const raised = this.#from(floor, why) ?? this.#pick({ ...this.everyday.labels, effort: "max" }, why);
+    return this.strongerOf(option, raised) as Option;
+  }
+
+  atLeastEveryday(option: Option, why: string): Option {
+    return this.strongerOf(option, { ...this.everyday, why }) as Option;
+  }
+
+  freshIfHard(): Option | undefined {
+    return this.tierOf(this.fresh) === 2 ? this.fresh : undefined;
+  }
+
+  /** The first, on a tie. */
+  strongerOf(first: Option | undefined, second: Option | undefined): Option | undefined {
+    return !first || (second && this.strength(second) > this.strength(first)) ? second : first;
+  }
+
+  isClearlyAbove(higher: Option, lower: Option): boolean {
+    const known = strengthOf(this.#market, lower.model) !== undefined;
+    return (
+      known &&
+      this.tierOf(higher) > this.tierOf(lower) &&
+      this.strength(higher) >= this.strength(lower) + TUNING.step
+    );
+  }
+
+  isSmallTalk(): boolean {
+    return findBucket(this.#market.ladders.buckets, this.#reading.labels.bucket)?.like === "trivial_chat";
+  }
+
+  alternativeTo({ model }: Option): string | undefined {
+    const usual = [this.fresh.model, this.#chat.model, this.everyday.model].find(
+      (other) => other && other !== model,
+    );
+    const other = usual ?? this.#from(TIER_FLOORS[2], "")?.model;
+    return other === model ? undefined : other;
+  }
+
+  /** A model that we know nothing of, such as `auto`, counts as the everyday one. */
+  strength({ model }: Choice): number {
+    return strengthOf(this.#market, model) ?? strengthOf(this.#market, this.everyday.model) ?? TIER_FLOORS[1];
+  }
+
+  tierOf(option: Choice): Tier {
+    return tierOf(this.strength(option));
+  }
+
+  #pick(labels: Labels, why: string): Option {
+    return { ...pickModel(this.#market, labels, this.#reading.needs), labels, why, byChat: true };
+  }
+
+  /** Its labels are those that ask for its tier, so that a refusal moves sideways. */
+  #from(floor: number, why: string): Option | undefined {
+    const choice = pickAtLeast(this.#market, floor, this.#reading.needs);
+    if (!choice) return undefined;
+    const labels: Labels = { ...this.everyday.labels, effort: this.tierOf(choice) === 2 ? "high" : "normal" };
+    return { ...choice, labels, why, byChat: true };
+  }
+}
