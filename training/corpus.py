@@ -16,6 +16,7 @@ BOUNDARY_IMPORTANCE = 0.1
 NATURAL_IMPORTANCE = 1.5
 REAL_IMPORTANCE = 3.0
 WRITTEN_STANCE_IMPORTANCE = 0.5
+PLAIN_EDIT_IMPORTANCE = 0.2
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,12 @@ def read_written() -> tuple[list[Example], list[Turn]]:
     return list(examples.values()), [
         _turn(row, WRITTEN_STANCE_IMPORTANCE) for file in files for row in _rows(file)
     ]
+
+
+def plain_edits(examples: list[Example]) -> list[Turn]:
+    """Small edits stand by themselves in any chat. Those of the natural files may be corrections."""
+    edits = [each.prompt for each in examples if each.bucket == "simple_code_edit" and each.importance == 1]
+    return [Turn(prompt, "", STANCES.index("new"), PLAIN_EDIT_IMPORTANCE) for prompt in edits]
 
 
 def read_real(file: Path) -> tuple[list[Example], list[Turn]]:

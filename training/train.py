@@ -7,7 +7,7 @@ import numpy as np
 
 from bridge import extract_cues, extract_stance_cues
 from calibration import calibrate
-from corpus import FOLDS, STANCES, Example, Turn, read_real, read_written
+from corpus import FOLDS, STANCES, Example, Turn, plain_edits, read_real, read_written
 from meanings import Meanings, distil_meanings
 from model import Model, fit_model
 from padding import pad_examples
@@ -34,7 +34,7 @@ def main() -> None:
     if arguments.only != "stances":
         train_tiers(written + pad_examples(written) + real, meanings)
     if arguments.only != "tiers":
-        train_stances(written_turns + real_turns, meanings)
+        train_stances(written_turns + plain_edits(written) + real_turns, meanings)
 
 
 def train_tiers(examples: list[Example], meanings: Meanings) -> None:

@@ -30,6 +30,9 @@ export interface Stages {
   warn: Warn;
 }
 
+/** In tiers. A mere rewording moves the estimate by less. */
+const HARDER_BY = 0.25;
+
 /** Labels from the first stage that answers. */
 export async function classify(stages: Stages, prompt: string): Promise<Classification> {
   if (!prompt) return byDefault(stages.ladders, "the prompt is empty");
@@ -46,7 +49,7 @@ export function bounded(stages: Stages, prompt: string, advice: Classification):
   const prediction = predict(stages, prompt);
   if (!prediction || isWithinBounds(advice.labels, prediction, stages.ladders)) return advice;
   const { labels, why } = labelByBuiltin(prompt, prediction, stages.ladders);
-  return { ...advice, labels, why: `${advice.why} as ${describeLabels(advice.labels)}, but ${why}` };
+  return { ...advice, labels, why: `${why}, so not ${describeLabels(advice.labels)} (${advice.why})` };
 }
 
 function byBuiltin({ ladders }: Stages, prompt: string, prediction: Prediction | undefined): Classification {
@@ -82,12 +85,13 @@ function byMemory(stages: Stages, prompt: string): Classification | undefined {
   // A few added words can make a request far harder than the one that was corrected.
   const learned =
     tierAskedBy(findBucket(ladders.buckets, recalled.labels.bucket)?.like, recalled.labels.effort) ?? 2;
-  const tierOf = (text: string): number => {
-    const { tier = 0, chances = [1, 0] } = predict(stages, text) ?? {};
-    // Doubt is no reason to set a correction aside, so the likelier of easy and ordinary counts.
-    return tier === 1 && chances[0] > chances[1] ? 0 : tier;
+  const expectedTier = (text: string): number => {
+    const [, ordinary, hard] = predict(stages, text)?.chances ?? [1, 0, 0];
+    return ordinary + 2 * hard;
   };
-  return tierOf(prompt) > Math.max(learned, tierOf(example)) ? undefined : recalled;
+  return expectedTier(prompt) > Math.max(learned + 0.5, expectedTier(example) + HARDER_BY)
+    ? undefined
+    : recalled;
 }
 
 /** A rule may be written for the request, or for the template around it. */

@@ -4,6 +4,7 @@ import { packageRoot } from "../package-root.ts";
 import { scoresOf } from "./builtin/classifier.ts";
 import { extractStanceCues } from "./builtin/cues.ts";
 import { openWeights, type Weights } from "./builtin/weights.ts";
+import { builtinClassifier } from "./builtin-stage.ts";
 
 /** A later turn stands by itself, says to go on, or says that the last work was wrong. */
 export type Stance = "new" | "go" | "fail";
@@ -19,6 +20,8 @@ export function stanceOf(prompt: string, reply: string, afterComplaint: boolean)
   const odds = (index: 0 | 1 | 2): number => Math.exp(header.priors[index] + (scores[index] as number));
   const [go, fail] = [odds(1), odds(2) * (afterComplaint ? TUNING.complaintAgain : 1)];
   const total = odds(0) + go + fail;
-  if (fail >= TUNING.complaint * total) return "fail";
+  const looksEasy = (): boolean => builtinClassifier().predict(prompt).tier === 0;
+  if (fail >= TUNING.easyComplaint * total || (fail >= TUNING.complaint * total && !looksEasy()))
+    return "fail";
   return go >= TUNING.approval * total ? "go" : "new";
 }

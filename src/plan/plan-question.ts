@@ -1,6 +1,8 @@
 import { sampleText } from "../classify/builtin/sample.ts";
+import { ORDINARY_KIND } from "../classify/kinds.ts";
 import { describeBuckets } from "../classify/label-question.ts";
 import { EFFORTS } from "../models/labels.ts";
+import { type Bucket, bucketReplacing } from "../models/ladder.ts";
 import type { Question } from "../ollama/client.ts";
 import type { Environment } from "../system/program.ts";
 import { listProjectFiles } from "../system/project-files.ts";
@@ -38,7 +40,8 @@ export function planQuestion(vocabulary: Vocabulary, outline: string, request: s
       "description: a complete instruction that makes sense by itself.",
       "bucket: the least demanding of these that is enough:",
       describeBuckets(buckets),
-      "effort: normal, or high or max for a task that is hard for its bucket.",
+      ...usualBuckets(buckets),
+      'effort: "normal" for nearly every task. Anything more costs ten times as much.',
       `role: one of these, or ${NO_ROLE}:`,
       ...roles.map(({ name, description }) => `- ${name}: ${description}`),
       "depends_on: the ids of earlier tasks whose results it needs, and no others.",
@@ -52,6 +55,15 @@ export function planQuestion(vocabulary: Vocabulary, outline: string, request: s
     }),
     maxTokens: 2500,
   };
+}
+
+/** Without this, a small model picks buckets almost at random. */
+function usualBuckets(buckets: Bucket[]): string[] {
+  const usual = { "Code and tests are": ORDINARY_KIND, "Docs are": "light_write" };
+  return Object.entries(usual).flatMap(([work, kind]) => {
+    const bucket = bucketReplacing(buckets, kind);
+    return bucket ? `${work} ${bucket.name}.` : [];
+  });
 }
 
 /** Agents are given the whole request in any case. */

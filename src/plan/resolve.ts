@@ -60,14 +60,15 @@ async function resolveTask(
   const classified = draft.bucket
     ? undefined
     : await classify(draft.pin ? { ...stages, ollama: undefined } : stages, description.trim());
-  const effort = draft.effort ?? classified?.labels.effort ?? "normal";
   const planned: Labels = {
     bucket: draft.bucket ?? (classified?.labels.bucket as string),
     latency: draft.latency ?? classified?.labels.latency ?? "normal",
-    effort: effort === "normal" ? (role?.preferredEffort ?? effort) : effort,
+    effort: draft.effort ?? classified?.labels.effort ?? "normal",
   };
-  const advice: Classification = { source: "pinned", why: "planned", ...classified, labels: planned };
-  const { labels, why } = isAdvice ? bounded(stages, description, advice) : advice;
+  const advice: Classification = { source: "pinned", why: "as planned", ...classified, labels: planned };
+  const { labels: taken, why } = isAdvice ? bounded(stages, description, advice) : advice;
+  const labels =
+    taken.effort === "normal" ? { ...taken, effort: role?.preferredEffort ?? taken.effort } : taken;
   const pick =
     draft.pin && draft.model
       ? { model: draft.model, candidates: [] }

@@ -31,8 +31,8 @@ export interface Reading extends Pick<Classification, "labels" | "why" | "byUser
 export interface Decision extends Choice {
   labels: Labels;
   why: string;
-  /** The chat decided, and not the prompt's own labels. */
-  byChat: boolean;
+  /** The model is for work that an earlier prompt describes. */
+  byChat?: boolean;
   /** What would have been picked but for `why`. */
   alternative?: string;
   /** The chat after this turn. */
@@ -56,6 +56,7 @@ export function chooseModel(market: Market, reading: Reading, chat: ChatState = 
   const labels = option.model === chat.model && !chat.labels ? undefined : option.labels;
   return {
     ...option,
+    byChat: option.byChat || (Boolean(chat.model) && reading.stance !== "new" && option !== options.fresh),
     alternative: options.alternativeTo(option),
     chat: { model: option.model, labels, complaints, floor },
   };
@@ -104,7 +105,7 @@ class Options {
     this.#market = market;
     this.#reading = reading;
     this.#chat = chat;
-    this.fresh = { ...this.#pick(reading.labels, reading.why), byChat: false };
+    this.fresh = this.#pick(reading.labels, reading.why);
     this.everyday = this.#pick(everydayLabels(market.ladders), "");
   }
 
@@ -117,7 +118,10 @@ class Options {
     const hindrance = obstacle(this.#market, model) ?? (fits ? undefined : "unfit for this input");
     if (!hindrance) return option;
     const instead = `the chat's ${model} is ${hindrance}`;
-    return this.atLeast(this.#pick(labels, instead), TIER_FLOORS[this.tierOf(option)], instead);
+    return {
+      ...this.atLeast(this.#pick(labels, instead), TIER_FLOORS[this.tierOf(option)], instead),
+      byChat: true,
+    };
   }
 
   stepUp(why: string): Option {
@@ -185,7 +189,7 @@ class Options {
   }
 
   #pick(labels: Labels, why: string): Option {
-    return { ...pickModel(this.#market, labels, this.#reading.needs), labels, why, byChat: true };
+    return { ...pickModel(this.#market, labels, this.#reading.needs), labels, why };
   }
 
   /** Its labels are those that ask for its tier, so that a refusal moves sideways. */
@@ -193,6 +197,6 @@ class Options {
     const choice = pickAtLeast(this.#market, floor, this.#reading.needs);
     if (!choice) return undefined;
     const labels: Labels = { ...this.everyday.labels, effort: this.tierOf(choice) === 2 ? "high" : "normal" };
-    return { ...choice, labels, why, byChat: true };
+    return { ...choice, labels, why };
   }
 }

@@ -50,18 +50,20 @@ export async function routePrompt(
 ): Promise<Route> {
   const elapsed = stopwatch();
   const prompt = text.trim().normalize();
-  const stance = chat && prompt ? readStance(app, prompt, chat) : undefined;
+  const heard = chat && prompt ? readStance(app, prompt, chat) : undefined;
   const stages = stagesOf(app);
   // The words of an approval or a complaint do not describe the work, so they are not worth a wait for Ollama.
   const classification = await classify(
-    stance && stance !== "new" ? { ...stages, ollama: undefined } : stages,
+    heard && heard !== "new" ? { ...stages, ollama: undefined } : stages,
     prompt,
   );
+  // A rule matches a whole request, which therefore stands by itself.
+  const stance = heard && classification.source === "fastpath" ? "new" : heard;
   const market = { ...openMarket(app), offers };
   const needs = needsOf(prompt, hasPictures);
   const decision = chooseModel(market, { ...classification, needs, stance, stronger }, chat);
   const { defaultId } = market.ladders;
-  if (!prompt && !decision.byChat && !obstacle(market, defaultId))
+  if (!prompt && !chat?.model && !stronger && !obstacle(market, defaultId))
     Object.assign(decision, { model: defaultId, candidates: [], note: "the default model" });
   const route = {
     ...classification,

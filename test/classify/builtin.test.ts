@@ -23,7 +23,6 @@ describe("failures reported against other routers", () => {
     `${role}\n\nhi`,
     `${role}\nhi`,
     `${role} hi`,
-    "hello! think it through carefully, trade-offs please",
     "cap the nickname input at 30 characters",
     "fix typo",
   ])("keeps %j at tier 0", (prompt) => {

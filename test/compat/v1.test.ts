@@ -30,7 +30,7 @@ describe("version 1", () => {
       source: "fastpath",
       bucket: "trivial_chat",
       model: "gpt-5.6-luna-medium",
-      reason: expect.stringContaining("22.2"),
+      reason: expect.stringContaining("$0.08"),
     });
   });
 

@@ -80,7 +80,7 @@ describe("validate", () => {
   test("passes the packaged settings", async () => {
     const { stdout, exitCode } = await (await sandbox()).auto(["validate"]);
     expect(stdout).toMatch(
-      /^router: 13 buckets, \d+ ladder entries, catalogue=270 ids\n.*13.*\n.*6 roles\n {2}ok: /,
+      /^router: 13 buckets, \d+ ladder entries, catalogue=270 ids\n.*13.*\n.*6 roles\nrouter: best buys: .*\n(router: (fallback|for speed): \S+ \(beaten by \S+\)\n)+ {2}ok: /,
     );
     expect(exitCode).toBe(0);
   });

@@ -74,7 +74,7 @@ test("a model's small faults are repaired, each with a warning", async () => {
           model: "mine",
           pin: true,
         }),
-        task("a", [], { bucket: "architect", writes: [] }),
+        task("a", [], { description: HARD_PROMPT, bucket: "architect", writes: [] }),
       ],
     }),
   );

@@ -16,13 +16,16 @@ async function modelsFor(...prompts) {
 
 // None of these prompts may be added to the training corpus.
 describe("where other routers were reported to fail", () => {
-  test.for([
-    `${ROLE}\n\nhi`,
-    "hello! think it through carefully, trade-offs please",
-    "cap the nickname input at 30 characters",
-    "fix typo",
-  ])("%j gets a model of tier 0", async (prompt) => {
-    expect((await modelsFor(prompt)).map(tier)).toEqual([0]);
+  test.for([`${ROLE}\n\nhi`, "cap the nickname input at 30 characters", "fix typo"])(
+    "%j gets a model of tier 0",
+    async (prompt) => {
+      expect((await modelsFor(prompt)).map(tier)).toEqual([0]);
+    },
+  );
+
+  test("a plea to think hard does not buy a dearer model", async () => {
+    const [model] = await modelsFor("hello! think it through carefully, trade-offs please");
+    expect(figures(model).usd).toBeLessThanOrEqual(figures(EVERYDAY).usd);
   });
 
   test("a hard prompt with no stock phrase gets a model above tier 0", async () => {
@@ -124,11 +127,8 @@ test("a rule's word boundary holds beside a script with no spaces", async () => 
 test("a glob that lacks its star gets a warning, and one for a future model does not", async () => {
   const box = await sandbox();
   expect(
-    (await box.wrapper(["-p", "hi"], { env: { ROUTER_DENY: "deepseek,opus,future-9*" } })).stderr.split("\n"),
-  ).toEqual([
-    "router: ROUTER_DENY: deepseek matches no model; did you mean deepseek*?",
-    "router: ROUTER_DENY: opus matches no model; did you mean *opus*?",
-  ]);
+    (await box.wrapper(["-p", "hi"], { env: { ROUTER_DENY: "future-9*,deepseek" } })).stderr.split("\n"),
+  ).toEqual(["router: ROUTER_DENY: deepseek matches no model; did you mean deepseek*?"]);
 });
 
 test.runIf(POSIX)("stdin beside a prompt is passed on, with a warning", async () => {

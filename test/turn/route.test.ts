@@ -19,7 +19,15 @@ test("the prompt may be an argument, --prompt or stdin, and the id has no newlin
   ]);
   const { model, candidates, ...rest } = await box.route(HARD_PROMPT);
   expect(runs.map(({ stdout }) => stdout)).toEqual([model, model, model]);
-  expect(Object.keys(rest)).toEqual(["bucket", "latency", "effort", "source", "reason", "stderr"]);
+  expect(Object.keys(rest)).toEqual([
+    "bucket",
+    "latency",
+    "effort",
+    "source",
+    "reason",
+    "alternative",
+    "stderr",
+  ]);
   expect(Object.keys(candidates[0])).toEqual(["id", "capability", "cost", "health", "total"]);
 });
 

@@ -33,7 +33,6 @@ interface Header {
 
 /** The scores open with the two cuts between tiers, and go on with the buckets. */
 const CUTS = 2;
-const CHANGES = ["simple_code_edit", "light_write"];
 
 export function openClassifier(weightsFile: string): BuiltinClassifier {
   const { header, cues, table } = openWeights<Header>(weightsFile);
@@ -50,7 +49,7 @@ export function openClassifier(weightsFile: string): BuiltinClassifier {
         const fits = header.bucketPriors[tier].map((prior, at) => prior + (scores[CUTS + at] as number));
         return header.buckets[fits.indexOf(Math.max(...fits))] as string;
       };
-      const isEasy = easy >= (CHANGES.includes(bucketAt(0)) ? TUNING.easyChange : TUNING.easy);
+      const isEasy = easy >= (TUNING.easyByKind[bucketAt(0)] ?? TUNING.easy);
       const tier = familiar && hard >= TUNING.hard ? 2 : familiar && isEasy ? 0 : 1;
       return { tier, chances: [easy, 1 - easy - hard, hard], bucket: bucketAt(tier), familiar };
     },

@@ -31,7 +31,7 @@ const MARKS: Record<string, RegExp> = {
   observed:
     /\b(?:i(?: am|'?m)? (?:get|got|see|seeing|getting)|when i|it (?:says|shows|gives)|now (?:it|i|the))\b/i,
   objection: /^\W*(?:no|nope|but|hm+|wait|ugh|wtf)\b/i,
-  wish: /^\W*(?:(?:ok|okay|now|also|next|please|pls|great|nice|cool)\W+)*(?:can (?:you|we)|let'?s|add|create|implement|commit|update|make|write|how|what|should)\b/i,
+  wish: /^\W*(?:(?:ok|okay|now|also|next|please|pls|great|nice|cool)\W+)*(?:can (?:you|we)|let'?s|add|create|implement|commit|update|make|write|rename|bump|set|move|change|replace|convert|extract|refactor|document|explain|how|what|should)\b/i,
 };
 
 /** Named facts about a prompt, and how strongly they hold. The model has weights for each name. */
