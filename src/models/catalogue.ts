@@ -12,7 +12,7 @@ export const CURSOR_AUTO = "auto";
 export const MODEL_ID = /^[a-z0-9][\w.:/+-]*(?:\[[\w.,=-]*\])?$/i;
 
 const CHATTER = /^(#|available models|loading\b|tip:|no models available|sep=)/i;
-const COLUMN_TITLES = /^(id|model|models|model[ _-]?id|name|slug)$/i;
+const COLUMN_TITLES = /^(id|identifier|models?|model[ _-]?id|name|slug|values?|(column|sheet) ?\d+)$/i;
 
 /** Reads `id<TAB>name` lines, or `cursor-agent --list-models` in any form that it has had. */
 export function parseCatalogue(text: string, source: string): { catalogue: Catalogue; problems: Problem[] } {

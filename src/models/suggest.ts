@@ -5,6 +5,9 @@ import { modelsOf } from "./ladder.ts";
 import { type Market, obstacle } from "./market.ts";
 import { ladderedModels } from "./pick.ts";
 
+/** Below it, a model saves a few cents and fails even at easy work. */
+const LEAST_USEFUL_SCORE = 25;
+
 export interface Scored extends Benchmark {
   id: string;
   vendor?: string;
@@ -57,7 +60,10 @@ export function suggestLadder(
   spend: "usd" | "tokens",
 ): string[] {
   const ids = (some: Scored[]): string[] => some.map(({ id }) => id);
-  const cheapestFirst = models.toSorted((a, b) => a[spend] - b[spend] || b.score - a.score || a.usd - b.usd);
+  const useful = models.filter(({ score }) => score >= LEAST_USEFUL_SCORE);
+  const cheapestFirst = (useful.length > 0 ? useful : models).toSorted(
+    (a, b) => a[spend] - b[spend] || b.score - a.score || a.usd - b.usd,
+  );
   const bestBuys = cheapestFirst.filter(({ id }) => !beatenBy(market, id, ids(models), [spend]));
   const firsts = [0, 1, 2].flatMap(
     (tier) => (tier >= foot && bestBuys.find(({ score }) => tierOf(score) === tier)) || [],
@@ -73,8 +79,7 @@ export function suggestLadder(
   const main = [...firsts, ...top];
   const seconds = firsts.flatMap((first) => {
     const others = cheapestFirst.filter(
-      ({ vendor, score }) =>
-        vendor !== first.vendor && score >= first.score && tierOf(score) === tierOf(first.score),
+      ({ vendor, score }) => vendor !== first.vendor && tierOf(score) === tierOf(first.score),
     );
     const isSafe = (model: Scored): boolean =>
       bestBuys.includes(model) || beatenBy(market, model.id, ids(main), ["usd", "tokens"]) !== undefined;

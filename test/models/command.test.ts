@@ -93,6 +93,20 @@ test("suggested ladders are a valid models.yaml that uses a newly listed model",
   ]);
 });
 
+test("suggested ladders pick best buys, and hold a second vendor at the frontier", async () => {
+  const box = await sandbox();
+  const { buckets } = await json(box.auto(["models", "--suggest", "--json"]));
+  box.write(box.own("models.yaml"), (await box.auto(["models", "--suggest"])).stdout);
+  const { rungs } = await json(box.auto(["validate", "--json"]));
+  for (const labels of ["quick_qa", "coding_medium", "coding_medium/high", "coding_medium/max"]) {
+    const { model } = await json(box.auto(["score", labels, "--json"]));
+    expect(rungs.find(({ id }) => id === model).role).toBe("best buy");
+    expect(figures(model).score).toBeGreaterThan(25);
+  }
+  const frontier = buckets.find(({ name }) => name === "coding_medium").ladder.filter((id) => tier(id) === 2);
+  expect(new Set(frontier.map((id) => figures(id).vendor)).size).toBe(2);
+});
+
 test("profiles lean cheap or strong, or stay in Cursor's pool", async () => {
   const box = await sandbox();
   const pick = async (ROUTER_PROFILE, labels) =>

@@ -7,7 +7,10 @@ import { sandbox } from "../support/sandbox.ts";
 
 const PLAN = {
   summary: "Add a flag",
-  tasks: [task("t1"), task("t2", ["t1"], { role: "reviewer", bucket: "coding_medium" })],
+  tasks: [
+    task("t1", [], { bucket: "coding_medium" }),
+    task("t2", ["t1"], { role: "reviewer", bucket: "coding_medium" }),
+  ],
 };
 
 async function setUp(...replies) {
