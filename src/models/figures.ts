@@ -46,7 +46,16 @@ export function tierOf(score: number): Tier {
   return score >= TIER_FLOORS[1] ? 1 : 0;
 }
 
+const lookedUp = new WeakMap<Figures, Map<string, ModelFigures>>();
+
+/** One route asks about the same few ids hundreds of times. */
 export function figuresOf(figures: Figures, id: string): ModelFigures {
+  const known = lookedUp.get(figures) ?? new Map<string, ModelFigures>();
+  if (!known.has(id)) lookedUp.set(figures, known.set(id, lookUp(figures, id)));
+  return known.get(id) as ModelFigures;
+}
+
+function lookUp(figures: Figures, id: string): ModelFigures {
   const { family: familyId, effort, fast } = parseModelId(id, (name) => Object.hasOwn(figures, name));
   const family = Object.hasOwn(figures, familyId) ? figures[familyId] : undefined;
   if (!family) {

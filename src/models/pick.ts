@@ -54,7 +54,9 @@ export function pickAtLeast(
 }
 
 export function ladderedModels({ ladders }: Market): string[] {
-  return [...new Set(ladders.buckets.flatMap(modelsOf))];
+  const ids = new Set<string>();
+  for (const bucket of ladders.buckets) for (const id of modelsOf(bucket)) ids.add(id);
+  return [...ids];
 }
 
 /** The whole ladder with its scores, usable or not. */
