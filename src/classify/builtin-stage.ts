@@ -54,7 +54,8 @@ function describePrediction({ tier, familiar }: Prediction): string {
 export function isWithinBounds(labels: Labels, prediction: Prediction, ladders: Ladders): boolean {
   const bucket = findBucket(ladders.buckets, labels.bucket) as Bucket;
   const asked = usualTier(bucket) + EFFORTS.indexOf(labels.effort);
-  if (asked === 0) return prediction.tier === 0;
+  // The fast ladders of easy work stay in tier 0 well above their foot.
+  if (asked === 0 || (usualTier(bucket) === 0 && labels.latency === "fast")) return prediction.tier === 0;
   return asked === 1 || !prediction.familiar || prediction.chances[2] >= TUNING.notHard;
 }
 

@@ -9,6 +9,10 @@ import { builtinClassifier } from "./builtin-stage.ts";
 /** A later turn stands by itself, says to go on, or says that the last work was wrong. */
 export type Stance = "new" | "go" | "fail";
 
+/** Good news in the words of a complaint, which a bag of words cannot tell from one. */
+const RELIEF =
+  /^(?:\w+[,!.] )?(?:(?:that|this|it|you) (?:fixed|solved|did) it|[\w' ]{0,20}(?:not|n't|no longer) (?:broken|fail\w*|crash\w*) (?:any ?more|now))\W*(?:thanks?\W*)?$/i;
+
 /** Opened by a chat's second turn, so that the first does not pay for it. */
 let weights: Weights<{ priors: [number, number, number] }> | undefined;
 
@@ -20,8 +24,10 @@ export function stanceOf(prompt: string, reply: string, afterComplaint: boolean)
   const odds = (index: 0 | 1 | 2): number => Math.exp(header.priors[index] + (scores[index] as number));
   const [go, fail] = [odds(1), odds(2) * (afterComplaint ? TUNING.complaintAgain : 1)];
   const total = odds(0) + go + fail;
-  const looksEasy = (): boolean => builtinClassifier().predict(prompt).tier === 0;
-  if (fail >= TUNING.easyComplaint * total || (fail >= TUNING.complaint * total && !looksEasy()))
-    return "fail";
+  const { tier, familiar } = builtinClassifier().predict(prompt);
+  const sure = fail >= TUNING.easyComplaint * total;
+  // With nothing to go by, the chat is best left on its model.
+  if (RELIEF.test(prompt) || (!familiar && !(sure && /[\p{L}]{2}.*\s/su.test(prompt)))) return "go";
+  if (sure || (fail >= TUNING.complaint * total && tier > 0)) return "fail";
   return go >= TUNING.approval * total ? "go" : "new";
 }

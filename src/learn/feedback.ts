@@ -11,7 +11,7 @@ import { logArchives, readTail, recordIn } from "../system/log-file.ts";
 import { InputError } from "../system/problem.ts";
 import { redactedHead } from "../system/redact.ts";
 import { statIfPresent } from "../system/text-file.ts";
-import { recallChat, rememberChat } from "../turn/chats.ts";
+import { type Chat, chatActiveSince, rememberChat } from "../turn/chats.ts";
 import { chooseModel } from "../turn/choose.ts";
 import { stepFrom } from "./correction.ts";
 import type { JudgedRoute } from "./judge-log.ts";
@@ -46,17 +46,18 @@ export function giveFeedback(app: AppContext, opinion: Opinion): Feedback {
   };
   // Writing the line is this command's whole job, so a log that refuses it is a failure.
   logVerdict({ ...app, warn: fail }, route, { by: "user", verdict: certainVerdict(verdict, better, "") });
+  // A later line in the log is of a route that belongs to no chat here.
+  const chat = chatActiveSince(app, statIfPresent(routeLog)?.mtimeMs ?? 0);
+  if (verdict === "over" && chat?.floor) rememberChat(app, { ...chat, floor: undefined });
   return {
     route,
     verdict,
     better: better && { ...better, model: pickModel(market, better).model },
-    chatModel: verdict === "under" ? moveChatUp(app, market) : undefined,
+    chatModel: verdict === "under" && chat?.model ? moveChatUp(app, market, chat) : undefined,
   };
 }
 
-function moveChatUp(app: AppContext, market: Market): string | undefined {
-  const chat = recallChat(app, undefined);
-  if (!chat.model) return undefined;
+function moveChatUp(app: AppContext, market: Market, chat: Chat): string | undefined {
   const reading = { labels: everydayLabels(market.ladders), why: "", needs: NO_NEEDS, stronger: true };
   const { model, chat: moved } = chooseModel(market, reading, chat);
   rememberChat(app, { ...chat, ...moved });

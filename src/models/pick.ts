@@ -2,7 +2,7 @@ import { InputError } from "../system/problem.ts";
 import { beatenBy } from "./best-buys.ts";
 import { CURSOR_AUTO } from "./catalogue.ts";
 import { figuresOf, TIER_FLOORS, tierOf } from "./figures.ts";
-import type { Labels } from "./labels.ts";
+import { LATENCIES, type Labels } from "./labels.ts";
 import { everydayLabels, ladderOf, measureLadder, modelsOf, type Rung } from "./ladder.ts";
 import {
   blockOf,
@@ -36,7 +36,7 @@ export function pickModel(market: Market, labels: Labels, needs: Needs = NO_NEED
   return fitting ? { ...fitting, note: `${free.model} cannot take this input` } : free;
 }
 
-/** The nearest model of at least this strength, on the everyday ladder if it has one. It never leaves the ladders while they work. */
+/** The nearest model of at least this strength, on the everyday ladders if they have one. It never leaves the ladders while they work. */
 export function pickAtLeast(
   market: Market,
   floor: number,
@@ -49,7 +49,9 @@ export function pickAtLeast(
     (usable.length === 0 || usable.includes(id)) &&
     meetsNeeds(market, id, needs) &&
     wanted(id);
-  const choice = pickAmong(market, everydayLabels(market.ladders), fits);
+  const [choice] = LATENCIES.flatMap(
+    (latency) => pickAmong(market, { ...everydayLabels(market.ladders), latency }, fits) ?? [],
+  ).sort((a, b) => usdOf(market, a.model) - usdOf(market, b.model));
   return choice && { ...choice, note: undefined };
 }
 
@@ -116,7 +118,6 @@ function nearestInStrength(
   target: number,
   accepts: (id: string, strength: number) => boolean,
 ): string | undefined {
-  const usd = (id: string): number => figuresOf(market.figures, id).usd ?? Number.MAX_VALUE;
   return [...new Set([...Object.keys(market.catalogue), ...ladderedModels(market)])]
     .flatMap((id) => {
       const strength = strengthOf(market, id);
@@ -124,7 +125,7 @@ function nearestInStrength(
         ? [{ id, gap: Math.abs(strength - target) }]
         : [];
     })
-    .sort((a, b) => a.gap - b.gap || usd(a.id) - usd(b.id))[0]?.id;
+    .sort((a, b) => a.gap - b.gap || usdOf(market, a.id) - usdOf(market, b.id))[0]?.id;
 }
 
 /** `auto` may be any model, so a project must not be able to get past the user's limits by leaving nothing else. */
@@ -138,11 +139,10 @@ function lastResort(market: Market): Choice {
   if (!obstacle(market, ladders.defaultId)) return pick(ladders.defaultId);
   const mayBeAuto = userLimits ? !prohibition(market, CURSOR_AUTO) : !deny?.test(CURSOR_AUTO);
   if (mayBeAuto && !userLimits && isOffered(market, CURSOR_AUTO)) return pick(CURSOR_AUTO);
-  const usd = (id: string): number => figuresOf(market.figures, id).usd ?? Number.MAX_VALUE;
   const rate = (id: string): number => figuresOf(market.figures, id).price?.output ?? Number.MAX_VALUE;
   const permitted = Object.keys({ ...market.catalogue, ...userLimits?.catalogue })
     .filter((id) => id !== CURSOR_AUTO && !prohibition(market, id))
-    .sort((a, b) => usd(a) - usd(b) || rate(a) - rate(b));
+    .sort((a, b) => usdOf(market, a) - usdOf(market, b) || rate(a) - rate(b));
   const model =
     permitted.find((id) => !blockOf(market, id) && isOffered(market, id)) ??
     (mayBeAuto ? CURSOR_AUTO : permitted[0]);
@@ -150,4 +150,8 @@ function lastResort(market: Market): Choice {
   throw new InputError(
     "every model is ruled out, even auto; see why with `cursor-auto models`, and narrow the deny list",
   );
+}
+
+function usdOf({ figures }: Market, id: string): number {
+  return figuresOf(figures, id).usd ?? Number.MAX_VALUE;
 }

@@ -60,7 +60,11 @@ export function suggestLadder(
   spend: "usd" | "tokens",
 ): string[] {
   const ids = (some: Scored[]): string[] => some.map(({ id }) => id);
-  const useful = models.filter(({ score }) => score >= LEAST_USEFUL_SCORE);
+  // However fast it is, a weak model earns its place only by costing less than an ordinary one.
+  const ordinaryUsd = Math.min(...models.filter(({ score }) => tierOf(score) > 0).map(({ usd }) => usd));
+  const useful = models.filter(
+    ({ score, usd }) => tierOf(score) > 0 || (score >= LEAST_USEFUL_SCORE && usd < ordinaryUsd),
+  );
   const cheapestFirst = (useful.length > 0 ? useful : models).toSorted(
     (a, b) => a[spend] - b[spend] || b.score - a.score || a.usd - b.usd,
   );

@@ -1,6 +1,7 @@
 // Which model takes a turn. It is pure: labels, the chat so far and the market go in, and a route comes out.
 import type { Classification } from "../classify/classification.ts";
 import type { Stance } from "../classify/stance.ts";
+import { CURSOR_AUTO } from "../models/catalogue.ts";
 import { TIER_FLOORS, type Tier, tierOf } from "../models/figures.ts";
 import type { Labels } from "../models/labels.ts";
 import { everydayLabels, findBucket } from "../models/ladder.ts";
@@ -33,6 +34,8 @@ export interface Decision extends Choice {
   why: string;
   /** The model is for work that an earlier prompt describes. */
   byChat?: boolean;
+  /** The strength that was sought, which a failover keeps to. */
+  atLeast?: number;
   /** What would have been picked but for `why`. */
   alternative?: string;
   /** The chat after this turn. */
@@ -71,12 +74,15 @@ function byStance(options: Options, reading: Reading, chat: ChatState, complaint
     const step = options.stepUp("it says that the last work was wrong, so one step up");
     if (complaints < TUNING.complaintsToFrontier)
       return options.strongerOf(step, options.freshIfHard()) as Option;
-    const why = `${complaints} complaints in a row, so a frontier model`;
-    return options.atLeast({ ...step, why }, TIER_FLOORS[2], why);
+    const raised = options.atLeast(step, TIER_FLOORS[2], "");
+    const given = options.tierOf(raised) === 2 ? "a frontier model" : "the strongest usable model";
+    return { ...raised, why: `${complaints} complaints in a row, so ${given}` };
   }
   if (reading.stance === "go") {
     const kept = options.kept("it carries on the same work, so the chat keeps its model") as Option;
-    return chat.labels ? options.atLeastEveryday(kept, carriesOn) : kept;
+    const usual = chat.labels ? options.atLeastEveryday(kept, carriesOn) : kept;
+    const hard = options.freshIfHard();
+    return hard && options.isClearlyAbove(hard, usual) ? hard : usual;
   }
   const kept = options.kept(
     chat.labels ? "the chat keeps its model" : "the chat keeps the model that you named",
@@ -128,12 +134,14 @@ class Options {
     const kept = this.kept(
       "it says that the last work was wrong, but no stronger model is on the ladders",
     ) as Option;
-    return this.#from(this.strength(kept) + TUNING.step, why) ?? kept;
+    // A named model with no score may be a strong one, so only the frontier is sure to be no step down.
+    const isUnknown = kept.model !== CURSOR_AUTO && strengthOf(this.#market, kept.model) === undefined;
+    return this.#from(isUnknown ? TIER_FLOORS[2] : this.strength(kept) + TUNING.step, why) ?? kept;
   }
 
-  /** On the top tier, a step is all that is left. */
+  /** On the top tier, any stronger model is all that is left. */
   tierAbove(option: Option, why: string): Option {
-    const floor = TIER_FLOORS[this.tierOf(option) + 1] ?? this.strength(option) + TUNING.step;
+    const floor = TIER_FLOORS[this.tierOf(option) + 1] ?? this.strength(option) + 0.1;
     const raised = this.atLeast(option, floor, why);
     return raised === option ? { ...option, why: `${why}, but none is on the ladders` } : raised;
   }
@@ -172,7 +180,8 @@ class Options {
   }
 
   alternativeTo({ model }: Option): string | undefined {
-    const usual = [this.fresh.model, this.#chat.model, this.everyday.model].find(
+    const standsAlone = (this.#reading.stance ?? "new") === "new";
+    const usual = [standsAlone ? this.fresh.model : "", this.#chat.model, this.everyday.model].find(
       (other) => other && other !== model,
     );
     const other = usual ?? this.#from(TIER_FLOORS[2], "")?.model;
@@ -192,11 +201,10 @@ class Options {
     return { ...pickModel(this.#market, labels, this.#reading.needs), labels, why };
   }
 
-  /** Its labels are those that ask for its tier, so that a refusal moves sideways. */
   #from(floor: number, why: string): Option | undefined {
     const choice = pickAtLeast(this.#market, floor, this.#reading.needs);
     if (!choice) return undefined;
     const labels: Labels = { ...this.everyday.labels, effort: this.tierOf(choice) === 2 ? "high" : "normal" };
-    return { ...choice, labels, why };
+    return { ...choice, labels, why, atLeast: floor };
   }
 }

@@ -3,7 +3,7 @@ import { type Failure, type FailureKind, isRefusal, REFUSALS } from "../agent/fa
 import { figuresOf } from "../models/figures.ts";
 import type { Labels } from "../models/labels.ts";
 import { blockOf, isOffered, type Market, meetsNeeds, type Needs } from "../models/market.ts";
-import { pickAmong, pickModel, strengthOf } from "../models/pick.ts";
+import { pickAmong, pickAtLeast, pickModel, strengthOf } from "../models/pick.ts";
 
 /** Points of score. The benchmark's makers warn that smaller gaps may be noise. */
 export const CLEARLY_STRONGER = 3;
@@ -31,6 +31,8 @@ export const UNATTENDED: Limits = { attempts: 1, retries: 3, failovers: 8 };
 export interface Demand {
   labels: Labels;
   needs: Needs;
+  /** A strength that the labels alone do not ask for. */
+  atLeast?: number;
   /** The user's own choice, which is never replaced. */
   pinned?: string;
 }
@@ -77,6 +79,7 @@ export function nextModel(market: Market, demand: Demand, history: FailedAttempt
   const model =
     (lastFailedModel && escalation(market, demand, lastFailedModel)) ??
     ofAnotherVendor(market, demand, history) ??
+    (demand.atLeast ? pickAtLeast(market, demand.atLeast, demand.needs)?.model : undefined) ??
     pickModel(market, demand.labels, demand.needs).model;
   return blockOf(market, model) || !isOffered(market, model) ? undefined : model;
 }

@@ -3,6 +3,7 @@
 // Cursor offers one preset for each family, such as `gpt-5.5[context=272k,reasoning=medium,fast=false]`. To a client
 // that asks for its parameterized picker it offers bare families, and further options for the selected one.
 import type { SessionConfigOption } from "@agentclientprotocol/sdk";
+import { isObject } from "../../system/json.ts";
 import {
   plainValue,
   SETTINGS,
@@ -119,4 +120,20 @@ function familiesOf(options: SessionConfigOption[]): string[] {
 /** Only a family that ends in a word for an effort needs to be named. Leaving the rest out keeps a pick fast. */
 function familiesAmong(values: string[]): string[] {
   return values.filter((value) => variantOf(value.replace(/\[.*/, "")).effort);
+}
+
+/** What to set in a session: a value of its model option, and then parameters. */
+export interface Selection {
+  value: string;
+  /** A catalogue id, from which the parameters follow. */
+  id?: string;
+  parameters?: Change[];
+}
+
+export function selectionIn(stored: unknown): Selection | undefined {
+  if (!isObject(stored) || typeof stored.value !== "string") return undefined;
+  const parameters = (Array.isArray(stored.parameters) ? stored.parameters.filter(isObject) : []).map(
+    ({ configId, value }) => ({ configId: String(configId), value: String(value) }),
+  );
+  return { value: stored.value, id: typeof stored.id === "string" ? stored.id : undefined, parameters };
 }

@@ -7,6 +7,9 @@ const REQUEST_TAG = /^(?:user[-_]?)?(?:query|task|request|prompt|message|questio
 const HARNESS_TAG =
   /system|reminder|environment|context|rules?$|instructions|guidelines|^ide[-_]|attached|additional|memory|^tools$|metadata|workspace|command|hook|[-_]info$|^role$|persona|format$|constraints/;
 
+const LONGEST_LEAD_IN = 400;
+const TEMPLATE_OPENING = /^\s*(?:[#<*[=-]|you(?:r| are|'re)\b|act as\b|[\w' ]{2,30}:)/i;
+
 const HEADING = /^(?:#{1,6} +|\*\*|={2,} *|\[)?([A-Za-z][A-Za-z' ]{2,30}?)(?::?\*\*:?|:| *={2,}|\])?\s*$/;
 const RULE = /^\s*(?:-{3,}|={3,})\s*$/;
 const REQUEST_TITLE =
@@ -22,7 +25,13 @@ const CLOSING_PARAGRAPH =
 export function findRequest(prompt: string): string {
   const whole = sampleText(prompt, MAX_SEARCHED_CHARS);
   const untagged = (whole.includes("</") && outsideHarness(whole).trim()) || whole;
-  return (untagged.includes("\n") && taskSection(untagged)) || untagged;
+  const section = untagged.includes("\n") && taskSection(untagged);
+  return section && isTemplate(untagged, section) ? section : untagged;
+}
+
+/** A few plain sentences before a label or a tag are the user's own, and what follows is something they pasted. */
+function isTemplate(text: string, request: string): boolean {
+  return text.length - request.length > LONGEST_LEAD_IN || TEMPLATE_OPENING.test(text) || CLOSING_PARAGRAPH.test(text);
 }
 
 /** What a tag marks as the request, else the text without the harness's blocks. */
@@ -43,12 +52,13 @@ function outsideHarness(text: string): string {
     }
     // Within a line, or indented, it is more likely markup that the user has pasted.
     if (isRequest && !/[^\n>]/.test(text.charAt(match.index - 1)))
-      request = text.slice(opening.lastIndex, end);
+      request = (name === "task" ? (request ?? "") : "") + text.slice(opening.lastIndex, end);
     else if (isRequest) continue;
     kept += text.slice(from, match.index);
     from = opening.lastIndex = end + name.length + 3;
   }
-  return request ?? kept + text.slice(from);
+  if (request === undefined) return kept + text.slice(from);
+  return isTemplate(text, request) ? request : `${kept}${text.slice(from)}\n${request}`;
 }
 
 /** What stands under a heading such as `## Task`, with the sections that add to it. */

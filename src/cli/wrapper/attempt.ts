@@ -59,7 +59,7 @@ export async function runUnrouted({ app, agent, args, piped, chat }: Call): Prom
   through.finish();
   const model = args.flags.get("model");
   if (exitCode === 0 && (model || !chat.id))
-    rememberChat(app, { id: through.stream.chatId ?? chat.id, model });
+    rememberChat(app, { id: through.stream.chatId ?? chat.id, model, floor: chat.floor });
   return exitCode;
 }
 

@@ -92,7 +92,7 @@ async function runRouted(
 ): Promise<{ model: string; exitCode: number }> {
   const { app } = call;
   const chatId = call.chat.id;
-  const { labels, needs } = route;
+  const { labels, needs, atLeast } = route;
   let chatBefore: Chat | undefined;
   const start = (model: string) => (): void => {
     if (!chatBefore) bookkeeping();
@@ -107,6 +107,7 @@ async function runRouted(
     {
       labels,
       needs,
+      atLeast,
       routed: route.model,
       limits: LIMITS,
       log: { origin: "wrapper", picked: route.model },
@@ -121,6 +122,8 @@ async function runRouted(
   const [id, reply] = [relay.stream.chatId, endOfReply(relay.answer)];
   // A run that was turned away took no turn, so the chats stay as they were.
   if (turnedAway && !id) for (const chat of [call.chat, chatBefore ?? {}]) rememberChat(app, chat);
+  // The user will say it again, which is no second complaint.
+  else if (failure && route.stance === "fail") rememberChat(app, { ...call.chat, floor: route.chat.floor });
   else if (id || reply) rememberChat(app, { ...route.chat, id: id ?? chatId, model, reply });
   return { model, exitCode };
 }

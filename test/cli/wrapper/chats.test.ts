@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { userPickedModel } from "../../../src/agent/cli-config.ts";
-import { EVERYDAY, HARD_PROMPT, tier } from "../../support/models.ts";
+import { EVERYDAY, figures, HARD_PROMPT, tier } from "../../support/models.ts";
 import { runPlan, task } from "../../support/plans.ts";
 import { POSIX, sandbox } from "../../support/sandbox.ts";
 
@@ -179,5 +179,75 @@ describe("the user's default model", () => {
     expect(
       ["high", "low"].map((effort) => userPickedModel("{}", stored(effort), ["m-1-thinking-high"])),
     ).toEqual([false, true]);
+  });
+});
+
+describe("what is no evidence against a model", () => {
+  const FLAG = "add a --quiet flag to the CLI";
+  const modelsOf = async (box, prompts) => {
+    const input = prompts.map((prompt) => JSON.stringify({ prompt, chat: 1 })).join("\n");
+    const { stdout } = await box.auto(["route", "--chats"], { input });
+    return stdout.split("\n").map((line) => JSON.parse(line).model);
+  };
+
+  test("good news, and text with no known word, leave the chat on its model", async () => {
+    const box = await sandbox();
+    const replies = ["👍", "👍", "...", "that fixed it", "it's not broken anymore", "ใช่", "כן", "ใช่ ทำต่อเลย"];
+    for (const first of [FLAG, HARD_PROMPT])
+      expect(new Set(await modelsOf(box, [first, ...replies])).size).toBe(1);
+  });
+
+  test("a complaint that met a network error counts once", async () => {
+    const { box, turn } = await chatting();
+    await turn(FLAG);
+    box.agent.script(() => [{ fail: "stalled" }]);
+    const { model } = await turn("--continue", "--output-format", "stream-json", "still broken");
+    box.agent.script(() => []);
+    expect((await turn("--continue", "still broken")).model).toBe(model);
+  });
+
+  test("a refusal after a complaint does not go back to the model that failed", async () => {
+    const { box, turn } = await chatting();
+    await turn(FLAG);
+    box.agent.script(() => (box.agent.calls.length === 2 ? [{ fail: "capacity" }] : []));
+    const { model } = await turn("--continue", "still broken");
+    expect([box.agent.calls.length, figures(model).score > figures(EVERYDAY).score]).toEqual([3, true]);
+  });
+
+  test("a named model with no score gives way only to the frontier", async () => {
+    const { turn } = await chatting();
+    await turn("--model", "gpt-5.5-high", FLAG);
+    expect(tier((await turn("--continue", "still broken")).model)).toBe(2);
+  });
+
+  test("feedback on another route leaves the chat alone, and `over` lifts --stronger", async () => {
+    const { box, turn } = await chatting();
+    await turn(FLAG);
+    await box.route("what is a monad?");
+    await box.auto(["feedback", "under"]);
+    expect((await turn("--continue", FLAG)).model).toBe(EVERYDAY);
+    await turn("--continue", "--stronger", FLAG);
+    await turn("--continue", "--model", "composer-2.5", "commit it");
+    expect(tier((await turn("--continue", FLAG)).model)).toBe(2);
+    await box.auto(["feedback", "over"]);
+    expect((await turn("--continue", FLAG)).model).toBe(EVERYDAY);
+  });
+
+  test("pasted labels and mentions of a document do not stand for the request", async () => {
+    const box = await sandbox();
+    for (const name of ["docs/plan.md", "docs/计划.md"]) box.write(name, HARD_PROMPT);
+    const tierOf = async (...prompts) => tier((await modelsOf(box, prompts)).at(-1));
+    for (const prompt of [
+      `${HARD_PROMPT}\n<message>hello</message>`,
+      `${HARD_PROMPT}\n\nTask: update the changelog`,
+      "please @docs/plan.md",
+      "read docs/plan.md and make it happen",
+      "implement `@docs/plan.md`",
+      "按照 docs/计划.md 实现",
+    ])
+      expect(await tierOf(prompt), prompt).toBe(2);
+    expect(await tierOf(FLAG, "yes, implement docs/plan.md")).toBe(2);
+    for (const prompt of ["add a build badge to docs/plan.md", "fix the email address in docs/plan.md"])
+      expect(await tierOf(prompt), prompt).toBeLessThan(2);
   });
 });
