@@ -18,6 +18,7 @@ const LAYERS = [
   "stats",
   "traffic",
   "app",
+  "proxy",
 ];
 /** Each may import any layer, and none of the others. Only `bin` puts them together. */
 const FRONT_ENDS = ["cli", "mcp", "library"];

@@ -42,7 +42,11 @@ await Promise.all([
     target: "node12",
     outfile: join(dist, "traffic-preload.cjs"),
   }),
-  buildScript("commands", { entryPoints: ["src/bin/commands.ts"] }),
+  buildScript("commands", {
+    entryPoints: ["src/bin/commands.ts"],
+    // Only the chat needs them, and every command would read their megabytes.
+    external: ["marked", "marked-terminal"],
+  }),
   buildScript("wrapper", {
     entryPoints: ["src/cli/wrapper/wrap.ts"],
     plugins: [{ name: "on-demand", setup: leaveOutDynamicImports }],

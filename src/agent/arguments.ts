@@ -2,7 +2,8 @@
 export interface AgentArguments {
   /** The arguments for the agent: all but our own flags, unchanged and in order. */
   forwarded: string[];
-  ownFlags: string[];
+  /** Our own, by name, as `flags` are. */
+  own: Map<string, string>;
   /** The positional text. */
   prompt: string;
   subcommand?: string;
@@ -12,7 +13,11 @@ export interface AgentArguments {
   addedFolders: string[];
 }
 
-const OWN_FLAGS = ["--explain", "--stronger", "--validate", "--score", "--learn"];
+const OWN_SWITCHES = ["explain", "stronger", "review", "validate", "score", "learn"];
+const OWN_WITH_VALUE = ["verify", "max-attempts", "profile"];
+
+/** The name by which a tool that always gives a model asks for a routed one. */
+export const ROUTER_MODEL = "router";
 
 const TAKES_VALUE =
   `output-format model mode sandbox workspace add-dir plugin-dir worktree-base api-key header
@@ -36,10 +41,16 @@ const SUBCOMMANDS = `about acp bedrock cleanup-install-versions create-chat env 
   install-shell-integration login logout ls mcp models persist plugin resume rule sandbox status team
   uninstall-shell-integration update whoami worker worker-server`.split(/\s+/);
 
-/** Follows the agent's own grammar, which is commander's. An unknown flag is taken to have no value. */
-export function parseAgentArguments(args: readonly string[]): AgentArguments {
+/**
+ * Follows the agent's own grammar, which is commander's. An unknown flag is taken to have no value.
+ * A `--model` with one of the `routed` names is ours.
+ */
+export function parseAgentArguments(
+  args: readonly string[],
+  routed: string[] = [ROUTER_MODEL],
+): AgentArguments {
   const forwarded: string[] = [];
-  const ownFlags: string[] = [];
+  const own = new Map<string, string>();
   const words: string[] = [];
   const flags: [name: string, value: string][] = [];
   for (let at = 0; at < args.length; at++) {
@@ -49,9 +60,11 @@ export function parseAgentArguments(args: readonly string[]): AgentArguments {
       words.push(...args.slice(at + 1));
       break;
     }
-    const inSubcommand = SUBCOMMANDS.includes(words[0] ?? "");
-    if (!inSubcommand && (OWN_FLAGS.includes(arg) || arg.startsWith("--score="))) {
-      ownFlags.push(arg);
+    const mayBeOurs = words[0] === "acp" || !SUBCOMMANDS.includes(words[0] ?? "");
+    const ours = mayBeOurs && ownFlagAt(arg, args[at + 1], routed);
+    if (ours) {
+      own.set(ours.name, ours.value);
+      if (ours.takesNext) at++;
       continue;
     }
     forwarded.push(arg);
@@ -70,17 +83,30 @@ export function parseAgentArguments(args: readonly string[]): AgentArguments {
     }
   }
   // With ours gone, `--resume` may take the word after it, so what the agent gets is read afresh.
-  if (ownFlags.length > 0) return { ...parseAgentArguments(forwarded), ownFlags };
+  if (own.size > 0) return { ...parseAgentArguments(forwarded, routed), own };
   const subcommand = SUBCOMMANDS.find((name) => name === words[0]);
   const named = new Map(flags);
   // `agent` is the one subcommand that takes a prompt. The original tool also read `--print=TEXT`.
   const text = words.slice(words[0] === "agent" ? 1 : 0).join(" ") || (named.get("print") ?? "");
   const addedFolders = flags.flatMap(([name, value]) => (name === "add-dir" ? [value] : []));
-  return { forwarded, ownFlags, prompt: subcommand ? "" : text, subcommand, flags: named, addedFolders };
+  return { forwarded, own, prompt: subcommand ? "" : text, subcommand, flags: named, addedFolders };
 }
 
 export function opensChat({ subcommand, flags }: AgentArguments): boolean {
   return !subcommand && !["help", "version", "list-models"].some((name) => flags.has(name));
+}
+
+function ownFlagAt(
+  arg: string,
+  next: string | undefined,
+  routed: string[],
+): { name: string; value: string; takesNext: boolean } | undefined {
+  const [name = "", attached] = (arg.startsWith("--") || arg === "-m" ? splitFlags(arg)[0] : undefined) ?? [];
+  const value = attached ?? next ?? "";
+  if (OWN_WITH_VALUE.includes(name) || (name === "model" && routed.includes(value.toLowerCase())))
+    return { name, value, takesNext: attached === undefined };
+  const isSwitch = OWN_SWITCHES.includes(name) && (attached === undefined || name === "score");
+  return isSwitch ? { name, value: "", takesNext: false } : undefined;
 }
 
 function looksLikeFlag(arg: string): boolean {

@@ -123,8 +123,12 @@ function resumedConfig({ config, warn }: AppContext, folder: RunFolder, stored: 
 /** The flags that the run began with, unless the user gives others. */
 function resumedArguments(folder: RunFolder, { agent_args }: RunSettings, given: string[]): string[] {
   if (given.length > 0) return given;
-  const { flags, prompt, subcommand } = parseAgentArguments(agent_args);
-  const harmless = !prompt && !subcommand && [...flags.keys()].every((name) => HARMLESS_FLAGS.includes(name));
+  const { flags, own, prompt, subcommand } = parseAgentArguments(agent_args);
+  const harmless =
+    own.size === 0 &&
+    !prompt &&
+    !subcommand &&
+    [...flags.keys()].every((name) => HARMLESS_FLAGS.includes(name));
   if (harmless || !folder.isCopy()) return agent_args;
   throw new InputError(
     `run ${folder.id} is a copy, so its agent flags are not taken on trust; give your own after --, or if you started it, run \`chmod 600 ${quote(`${folder.path}/run.json`)}\``,

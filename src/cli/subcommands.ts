@@ -37,6 +37,23 @@ const FULL_SETTINGS: SettingName[] = [
 /** In the order of `--help`. Each one's code loads only when it runs. */
 export const subcommands = (serveMcp?: ServeMcp): Subcommand[] => [
   {
+    usage: "chat [prompt...]",
+    about: "chat with the agent, with a model picked for each turn",
+    examples: ["cursor-auto chat", "cursor-auto chat --continue", "cursor-auto chat --force < turns.txt"],
+    options: [
+      new Option("--json", "print a JSON line for each turn"),
+      new Option("--continue", "go on with this folder's last chat"),
+      new Option("--resume <id>", "go on with this chat").conflicts("continue"),
+      new Option("--model <id>", "start on this model, until `/model router`"),
+      new Option("--stronger", "move up a tier"),
+      new Option("--force", "let the agent run commands without asking"),
+      new Option("--trust", "let the agent trust this folder"),
+    ],
+    settings: ROUTING_SETTINGS,
+    action: async (words, options, command) =>
+      (await import("./chat/command.ts")).chat(words, options, settingFlags(command)),
+  },
+  {
     usage: "route [prompt...]",
     about: "print the model for a prompt",
     examples: [

@@ -36,6 +36,7 @@ const RULES: { [Key in OptionKey]: Rule<NonNullable<Options[Key]>> } = {
   ollama_url: USER_ONLY,
   planner_model: USER_ONLY,
   planner_url: USER_ONLY,
+  route_auto: USER_ONLY,
   startup_sec: USER_ONLY,
   transport: USER_ONLY,
   yolo: USER_ONLY,

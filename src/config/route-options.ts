@@ -23,6 +23,12 @@ export const ROUTE_OPTIONS = {
     fallback: false,
     variables: ["ROUTER_DISABLE"],
   },
+  route_auto: {
+    about: "route `--model auto` and `--model default` too",
+    kind: onOff,
+    fallback: false,
+    variables: ["ROUTER_ROUTE_AUTO"],
+  },
   explain: {
     about: "say which model was picked, and why",
     kind: onOff,

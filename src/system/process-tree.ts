@@ -6,6 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { runCommand } from "./command.ts";
 import { procStat } from "./lock.ts";
 import type { Environment } from "./program.ts";
+import { endWithUs } from "./watchdog.ts";
 
 /**
  * Every descendant inherits this variable. It finds those that left their process group, and those
@@ -21,6 +22,8 @@ export interface TreeOptions {
   /** A mark in it is extended, so ending that mark ends this tree too. */
   env: Environment;
   shell?: boolean;
+  /** No resume will come to end it, should we be killed. */
+  diesWithUs?: boolean;
 }
 
 interface Exit {
@@ -40,7 +43,11 @@ export interface ProcessTree {
 }
 
 /** Starts a program in a process group of its own, which Ctrl-C reaches only through us. */
-export function startTree(file: string, args: string[], { cwd, env, shell }: TreeOptions): ProcessTree {
+export function startTree(
+  file: string,
+  args: string[],
+  { cwd, env, shell, diesWithUs }: TreeOptions,
+): ProcessTree {
   const mark = `${env[MARK_VARIABLE] ?? ""}/${randomUUID()}`;
   const child = spawn(file, args, {
     cwd,
@@ -56,6 +63,7 @@ export function startTree(file: string, args: string[], { cwd, env, shell }: Tre
     child.on("error", ({ message }) => resolve({ code: undefined, description: message }));
   });
   child.stdin.on("error", () => {});
+  if (diesWithUs) endWithUs(child, "group");
 
   let ending: Promise<void> | undefined;
   const end = async (): Promise<void> => {

@@ -39,6 +39,8 @@ export interface Circumstances {
   /** `--stronger`. */
   stronger?: boolean;
   hasPictures?: boolean;
+  /** Of files that are sent along with the text. */
+  attachedBytes?: number;
   /** Whether the transport can run a model. */
   offers?: Market["offers"];
 }
@@ -46,7 +48,7 @@ export interface Circumstances {
 export async function routePrompt(
   app: AppContext,
   text: string,
-  { chat, stronger, hasPictures, offers }: Circumstances = {},
+  { chat, stronger, hasPictures, attachedBytes, offers }: Circumstances = {},
 ): Promise<Route> {
   const elapsed = stopwatch();
   const prompt = text.trim().normalize();
@@ -60,7 +62,7 @@ export async function routePrompt(
   // A rule matches a whole request, which therefore stands by itself.
   const stance = heard && classification.source === "fastpath" ? "new" : heard;
   const market = { ...openMarket(app), offers };
-  const needs = needsOf(prompt, hasPictures);
+  const needs = needsOf(prompt, hasPictures, attachedBytes);
   const decision = chooseModel(market, { ...classification, needs, stance, stronger }, chat);
   const { defaultId } = market.ladders;
   if (!prompt && !chat?.model && !stronger && !obstacle(market, defaultId))
@@ -130,10 +132,10 @@ const PICTURE = /\w\.(png|jpe?g|gif|webp|bmp|heic)\b|\[image\b|data:image\//i;
 /** On the low side for English, so that code and other scripts fit too. */
 const BYTES_PER_TOKEN = 3;
 
-export function needsOf(prompt: string, hasAttachedPictures = false): Needs {
+export function needsOf(prompt: string, hasAttachedPictures = false, attachedBytes = 0): Needs {
   return {
     pictures: hasAttachedPictures || PICTURE.test(sampleText(prompt, 20_000)),
-    tokens: Math.ceil(Buffer.byteLength(prompt) / BYTES_PER_TOKEN),
+    tokens: Math.ceil((Buffer.byteLength(prompt) + attachedBytes) / BYTES_PER_TOKEN),
   };
 }
 

@@ -24,6 +24,9 @@ export interface Limits {
   failovers: number;
 }
 
+/** The user is waiting, and sees the error, so only a refusal is followed by another attempt. */
+export const ATTENDED: Limits = { attempts: 1, retries: 0, failovers: 5 };
+
 /** For work that runs unattended, and so can afford to wait. */
 export const UNATTENDED: Limits = { attempts: 1, retries: 3, failovers: 8 };
 

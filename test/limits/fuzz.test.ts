@@ -44,9 +44,9 @@ test("arguments are forwarded unchanged, and read as commander reads them", () =
     "--explain",
   ];
   check(pieces(...words), (args) => {
-    const { forwarded, ownFlags, prompt, flags } = parseAgentArguments(args);
+    const { forwarded, own, prompt, flags } = parseAgentArguments(args);
     expect(forwarded.filter((arg) => arg !== "--explain")).toEqual(args.filter((arg) => arg !== "--explain"));
-    expect(forwarded.length + ownFlags.length).toBe(args.length);
+    expect(own.has("explain")).toBe(forwarded.length < args.length);
     const agent = new Command()
       .argument("[prompt...]")
       .exitOverride()

@@ -8,7 +8,6 @@ import { AGENT_ERRORS } from "./agent-errors.mjs";
 import { startTurn } from "./fake-turn.mjs";
 
 const { env } = process;
-const sessionId = "fake-session";
 const EFFORTS = ["none", "low", "medium", "high", "xhigh", "max"];
 const OPTIONS = ["allow-always", "allow-once", "reject-once"].map((optionId) => ({
   optionId,
@@ -18,8 +17,6 @@ const OPTIONS = ["allow-always", "allow-once", "reject-once"].map((optionId) => 
 
 const send = (message) =>
   new Promise((done) => process.stdout.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`, done));
-const update = (fields) => send({ method: "session/update", params: { sessionId, update: fields } });
-const chunk = (text) => update({ sessionUpdate: "agent_message_chunk", content: { type: "text", text } });
 
 /** One value for each family, spelt as Cursor does. FAKE_ACP_MODELS is a pattern for those to keep. */
 function presets(ids) {
@@ -39,7 +36,8 @@ export function serveAcp(options, { ids, saveAsDefault, takeSteps }) {
   const modes = (env.FAKE_ACP_MODES ?? "agent plan ask").split(" ");
   const session = { model: values[0], mode: modes[0], parameters: {} };
   const waiting = new Map();
-  const cancelled = new Promise((done) => waiting.set("cancel", done));
+  const cancellers = new Map();
+  let sessions = 0;
   // Counting from 0, as the client does, makes the ids of the two sides meet.
   let requests = 0;
   const ask = (method, params, id = requests++) =>
@@ -74,6 +72,13 @@ export function serveAcp(options, { ids, saveAsDefault, takeSteps }) {
       session.model = values[0];
       return { result: { protocolVersion: 1, agentCapabilities: { loadSession: true } } };
     },
+    /** It replays the history, and its result has no id. */
+    "session/load"({ sessionId, ...params }) {
+      if (!sessionId.startsWith("fake-")) return refusal(-32602, "Invalid params");
+      const update = { sessionUpdate: "agent_message_chunk", content: { type: "text", text: "replayed" } };
+      send({ method: "session/update", params: { sessionId, update } });
+      return { result: { ...methods["session/new"](params).result, sessionId: undefined } };
+    },
     "session/new"({ cwd, mcpServers }) {
       if (!cwd || !mcpServers) return refusal(-32602, "Invalid params");
       if (env.FAKE_AGENT_LOGGED_OUT) return refusal(-32000, "Authentication required");
@@ -82,8 +87,12 @@ export function serveAcp(options, { ids, saveAsDefault, takeSteps }) {
       const availableModes = modes.map((id) => ({ id, name: id }));
       return {
         result: {
-          sessionId,
+          sessionId: `fake-${process.pid}-${++sessions}`,
           configOptions: configOptions(),
+          models: {
+            currentModelId: session.model,
+            availableModels: values.map((modelId) => ({ modelId, name: modelId })),
+          },
           modes: { currentModeId: session.mode, availableModes },
         },
       };
@@ -114,25 +123,32 @@ export function serveAcp(options, { ids, saveAsDefault, takeSteps }) {
       );
       return { result: { configOptions: configOptions() } };
     },
-    "session/prompt"({ prompt }, id) {
-      const perform = startAcpTurn(options, id, ask, cancelled);
-      takeSteps(perform, { options, ...session, prompt: prompt.map(({ text }) => text).join("") });
+    "session/prompt"({ sessionId, prompt }, id) {
+      const cancelled = new Promise((done) => cancellers.set(sessionId, done));
+      const perform = startAcpTurn(options, { sessionId, promptId: id, ask, cancelled, session });
+      const text = prompt.map((block) => block.text).join("");
+      takeSteps(perform, { options, ...structuredClone(session), sessionId, blocks: prompt, prompt: text });
     },
   };
   createInterface({ input: process.stdin }).on("line", (line) => {
     const { id, method, params, result, error } = JSON.parse(line);
     if (!method) return waiting.get(id)?.(result ?? { error });
-    if (method === "session/cancel") return waiting.get("cancel")();
+    if (method === "session/cancel") return cancellers.get(params.sessionId)?.();
     const reply = methods[method] ? methods[method](params, id) : refusal(-32601, "Method not found");
     if (reply) send({ id, ...reply });
   });
 }
 
 /** The steps of print mode, and some of its own. FAKE_ACP_ALLOWLIST is the start of commands that never ask. */
-function startAcpTurn(options, promptId, ask, cancelled) {
-  const end = (stopReason, usage) => send({ id: promptId, result: { stopReason, usage } });
+function startAcpTurn(options, { sessionId, promptId, ask, cancelled, session }) {
+  const update = (fields) => send({ method: "session/update", params: { sessionId, update: fields } });
+  const chunk = (text) => update({ sessionUpdate: "agent_message_chunk", content: { type: "text", text } });
   let calls = 0;
   let deaf = false;
+  const end = (stopReason, usage) => {
+    deaf = true;
+    return send({ id: promptId, result: { stopReason, usage } });
+  };
   cancelled.then(async () => {
     if (deaf) return;
     await chunk(" (cancelled)");
@@ -156,6 +172,7 @@ function startAcpTurn(options, promptId, ask, cancelled) {
 
   const steps = {
     start: () => {},
+    model: () => session,
     async say({ say }) {
       for (const piece of say.match(/.{1,4}/gsu) ?? []) await chunk(piece);
     },

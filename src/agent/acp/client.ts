@@ -48,7 +48,9 @@ export function clientFor(request: Caller, transcript: Transcript, gatekeeper: G
 }
 
 /** Cursor's own requests. "Method not found" breaks the turn: https://github.com/getpaseo/paseo/issues/3645 */
-function cursorAnswers({ access }: Caller): Record<string, (params: JsonObject) => JsonObject> {
+export function cursorAnswers({
+  access,
+}: Pick<Caller, "access">): Record<string, (params: JsonObject) => JsonObject> {
   return {
     "cursor/ask_question": () => ({
       outcome: "skipped",

@@ -1,4 +1,4 @@
-import { RequestError } from "@agentclientprotocol/sdk";
+import type { RequestError } from "@agentclientprotocol/sdk";
 import { errorMessage } from "../../system/problem.ts";
 import { oneLine } from "../../system/terminal-text.ts";
 import { diagnose, type Failure, isRefusal } from "../failure.ts";
@@ -41,7 +41,7 @@ export function failureInText({
 
 /** For a request that was refused, or that the end of the stream left unanswered. */
 export function failureOfRequest(error: unknown, stderr: string, exit: string): Failure {
-  if (!(error instanceof RequestError))
+  if (!isRequestError(error))
     return diagnose(stderr, `the agent ended with no result (${errorMessage(error)}; ${exit})`);
   const said = [error.message, error.data && JSON.stringify(error.data)].filter(Boolean).join(" ");
   const failure = diagnose(`${stderr}\n${said}`, "the agent refused a request");
@@ -49,4 +49,9 @@ export function failureOfRequest(error: unknown, stderr: string, exit: string): 
   if (error.code === AUTHENTICATION_REQUIRED) return { ...failure, ...LOGIN };
   if (!said.includes("Failed to initialize session services")) return failure;
   return { ...failure, kind: "local-setup", remedy: "check your network and CURSOR_API_KEY" };
+}
+
+/** By name, so that the proxy need not load the SDK. */
+function isRequestError(error: unknown): error is RequestError {
+  return error instanceof Error && error.name === "RequestError";
 }

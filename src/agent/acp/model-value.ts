@@ -14,6 +14,9 @@ import {
   wantedBy,
 } from "../variant.ts";
 
+/** What a model is taken to run at where the agent neither states nor offers an effort. */
+const UNSTATED_EFFORT = "high";
+
 /** The arguments of `session/set_config_option`. */
 export interface Change {
   configId: string;
@@ -50,9 +53,29 @@ export function parameterChanges(id: string, options: SessionConfigOption[]): Ch
   });
 }
 
-/** Whether the two steps lead to this id. A family's parameters are not known until it is selected, so they are trusted. */
+/** Whether the two steps lead to this id. A bare family's parameters are not known until it is selected, so they are trusted. */
 export function isOffered(id: string, options: SessionConfigOption[]): boolean {
-  return nearestValue(id, valuesOf(optionOf(options, "model")))?.conflicts === 0;
+  const nearest = nearestValue(id, valuesOf(optionOf(options, "model")));
+  return nearest?.conflicts === 0 && (!nearest.value.includes("[") || isReached(id, options, nearest.value));
+}
+
+/** Whether `value` can be made to run this id. `options` are those of a session in which it is selected, if it has parameters. */
+export function isReached(id: string, options: SessionConfigOption[], value: string): boolean {
+  const families = familiesOf(options);
+  const wanted = wantedBy(id, families);
+  const stated = variantOf(value, families);
+  const parameters = new Map(value.includes("[") ? [] : parametersOf(options));
+  const usual = { effort: UNSTATED_EFFORT, fast: "false" };
+  return (["effort", "fast"] as const).every((setting) => {
+    const option = parameters.get(setting);
+    const possible = option ? valuesOf(option).map(plainValue) : [stated[setting] ?? usual[setting]];
+    return !wanted[setting] || possible.includes(wanted[setting]);
+  });
+}
+
+/** Whether an option belongs to the selected model, as its effort and speed do. */
+export function isParameter(option: Pick<SessionConfigOption, "id" | "category">): boolean {
+  return Boolean(settingOf(option.id)) || option.id === "context" || option.category === "thought_level";
 }
 
 /** The settings in which the session, as it is now, is not this id. */

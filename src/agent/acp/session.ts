@@ -1,18 +1,26 @@
 import {
   type ClientContext,
+  type InitializeRequest,
   type NewSessionResponse,
   PROTOCOL_VERSION,
   type PromptResponse,
 } from "@agentclientprotocol/sdk";
-import type { Usage } from "../../models/figures.ts";
 import { onAbort } from "../../system/abort.ts";
 import type { Failure } from "../failure.ts";
-import { usageOf } from "../stream.ts";
 import type { AgentRequest } from "../transport.ts";
 import { type Change, differencesFrom, optionOf, parameterChanges, valuesOf } from "./model-value.ts";
 
 /** Best first. With neither, a read-only role is held only by the answers to its requests. */
 const READ_ONLY_MODES = ["ask", "plan"];
+
+export const INITIALIZE: InitializeRequest = {
+  protocolVersion: PROTOCOL_VERSION,
+  clientCapabilities: {
+    fs: { readTextFile: false, writeTextFile: false },
+    terminal: false,
+    _meta: { parameterizedModelPicker: true },
+  },
+};
 
 export type Session = NewSessionResponse & {
   configOptions: NonNullable<NewSessionResponse["configOptions"]>;
@@ -20,14 +28,7 @@ export type Session = NewSessionResponse & {
 
 /** `authenticate` is left out: it is needless with a login or a key, and without one it waits for a person. */
 export async function openSession(agent: ClientContext, cwd: string): Promise<Session | Failure> {
-  const { protocolVersion } = await agent.request("initialize", {
-    protocolVersion: PROTOCOL_VERSION,
-    clientCapabilities: {
-      fs: { readTextFile: false, writeTextFile: false },
-      terminal: false,
-      _meta: { parameterizedModelPicker: true },
-    },
-  });
+  const { protocolVersion } = await agent.request("initialize", INITIALIZE);
   const unfit = (message: string): Failure => ({
     kind: "local-setup",
     message,
@@ -75,17 +76,4 @@ export async function prompt(
   const cancel = (): void => void agent.notify("session/cancel", { sessionId }).catch(() => {});
   const reply = agent.request("session/prompt", { sessionId, prompt: [{ type: "text", text }] });
   return reply.finally(onAbort(signal, cancel));
-}
-
-/** Cursor reports none so far. The field is not yet in the stable protocol, so it is not in its types. */
-export function usageIn(reply: object): Usage | undefined {
-  const { usage } = reply as { usage?: Record<string, number | undefined> | null };
-  if (!usage) return undefined;
-  return usageOf({
-    inputTokens: usage.inputTokens,
-    // Thinking is billed as output.
-    outputTokens: usage.outputTokens && usage.outputTokens + (usage.thoughtTokens ?? 0),
-    cacheReadTokens: usage.cachedReadTokens,
-    cacheWriteTokens: usage.cachedWriteTokens,
-  });
 }

@@ -11,8 +11,9 @@ import { acpArguments } from "./arguments.ts";
 import { type Caller, clientFor, type Gatekeeper } from "./client.ts";
 import { failureInText, failureOfRequest } from "./failures.ts";
 import { isOffered, modelChange, optionOf, valuesOf } from "./model-value.ts";
-import { configure, openSession, prompt, type Session, usageIn } from "./session.ts";
+import { configure, openSession, prompt, type Session } from "./session.ts";
 import { Transcript } from "./transcript.ts";
+import { usageIn } from "./usage.ts";
 import { messageStream } from "./wire.ts";
 
 export interface AcpHost extends Gatekeeper {

@@ -31,7 +31,11 @@ export function findRequest(prompt: string): string {
 
 /** A few plain sentences before a label or a tag are the user's own, and what follows is something they pasted. */
 function isTemplate(text: string, request: string): boolean {
-  return text.length - request.length > LONGEST_LEAD_IN || TEMPLATE_OPENING.test(text) || CLOSING_PARAGRAPH.test(text);
+  return (
+    text.length - request.length > LONGEST_LEAD_IN ||
+    TEMPLATE_OPENING.test(text) ||
+    CLOSING_PARAGRAPH.test(text)
+  );
 }
 
 /** What a tag marks as the request, else the text without the harness's blocks. */

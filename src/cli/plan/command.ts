@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
-import { parseAgentArguments } from "../../agent/arguments.ts";
+import { parseAgentArguments, ROUTER_MODEL } from "../../agent/arguments.ts";
 import { secretsInArguments } from "../../agent/secrets.ts";
 import { MODEL_ID } from "../../models/catalogue.ts";
 import { pinnedTo } from "../../plan/plan.ts";
@@ -110,10 +110,13 @@ function agentArguments(operands: string[], args: string[]): string[] {
 
 /** Each agent is given its task's model, so the user's own `--model` becomes that, and not a second flag. */
 function takeModel(args: string[]): { model?: string; rest: string[] } {
-  const model = parseAgentArguments(args).flags.get("model");
+  const model = parseAgentArguments(args, []).flags.get("model");
   if (model === undefined) return { rest: args };
   if (!MODEL_ID.test(model)) throw new InputError("--model needs a model id; see `cursor-auto models`");
   const isOwn = (arg: string, index: number): boolean =>
     /^--model(=|$)/.test(arg) || args[index - 1] === "--model";
-  return { model, rest: args.filter((arg, index) => !isOwn(arg, index)) };
+  return {
+    model: model === ROUTER_MODEL ? undefined : model,
+    rest: args.filter((arg, index) => !isOwn(arg, index)),
+  };
 }

@@ -7,11 +7,11 @@ import { readPlanSource } from "../../plan/plan-file.ts";
 import { type Author, type Planning, planRequest } from "../../plan/planner.ts";
 import { planMermaid, planText } from "../../report/plan-text.ts";
 import { count } from "../../system/terminal-text.ts";
+import { interruptible } from "../interrupt.ts";
 import { coloursFor, printJson } from "../output.ts";
 import { say } from "../session.ts";
 import { readPipedText } from "../stdin.ts";
 import { confirm } from "./confirm.ts";
-import { interruptible } from "./interrupt.ts";
 import { withProgress } from "./observers.ts";
 
 /** `-` is stdin. A request given beside the file replaces the file's own. */

@@ -9,9 +9,9 @@ import { runResult } from "../../run/run-result.ts";
 import type { RunState } from "../../run/state.ts";
 import { InputError } from "../../system/problem.ts";
 import { EXIT } from "../command-line.ts";
+import { interruptible } from "../interrupt.ts";
 import { coloursFor, printJson } from "../output.ts";
 import { warner } from "../session.ts";
-import { interruptible } from "./interrupt.ts";
 import { openView } from "./observers.ts";
 
 interface Watched {

@@ -6,6 +6,7 @@ import { agentEnvironment } from "../../agent/find-agent.ts";
 import { releaseWriters, takePipes } from "../../system/pipes.ts";
 import { errorCode, errorMessage, type Warn } from "../../system/problem.ts";
 import type { Program } from "../../system/program.ts";
+import { endWithUs } from "../../system/watchdog.ts";
 import { isTerminal, type Piped } from "../stdin.ts";
 import type { Relay } from "./relay.ts";
 
@@ -60,7 +61,7 @@ export async function launch({ agent, args, piped, relay, warn, onStart }: Launc
   if (stderr) relay?.through.watchStderr(stderr);
   if (piped && child.stdin) handOn(piped, child.stdin);
   onStart?.();
-  setImmediate(endWithUs, child);
+  setImmediate(() => endWithUs(child));
   const releasing = setInterval(() => {
     for (const [index, pipe] of [stdout, stderr].entries())
       if (pipes[index] && child.pid && pipe?.destroyed && !pipe.readableEnded)
@@ -78,21 +79,6 @@ export async function launch({ agent, args, piped, relay, warn, onStart }: Launc
   // A reader that has stalled must not keep an interrupted wrapper alive.
   if (interrupted) setTimeout(() => process.exit(exitCode), QUIET_MS * MOST_BUSY_CHECKS).unref();
   return { exitCode, interrupted };
-}
-
-/** Its stdin closes when we die. A line before that means that the agent has ended by itself. */
-const WATCHDOG = `trap '' HUP INT QUIT TERM
-read -r ended || for signal in TERM 0 0 KILL; do kill -$signal "$1" && sleep 1 || exit; done`;
-
-/** Ends the agent should we be killed outright. On Windows a child dies with its parent anyway. */
-function endWithUs(agent: ChildProcess): void {
-  if (process.platform === "win32" || !agent.pid || (agent.exitCode ?? agent.signalCode) !== null) return;
-  const watchdog = spawn("/bin/sh", ["-c", WATCHDOG, "cursor-auto-watchdog", `${agent.pid}`], {
-    env: { PATH: `/usr/bin:/bin:${process.env.PATH}` },
-    stdio: ["pipe", "ignore", "ignore"],
-  });
-  watchdog.on("error", () => {}).unref();
-  agent.on("exit", () => watchdog.stdin.on("error", () => {}).end("\n"));
 }
 
 function handOn(piped: Piped, stdin: Writable): void {

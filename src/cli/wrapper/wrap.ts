@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { type AgentArguments, opensChat, parseAgentArguments } from "../../agent/arguments.ts";
+import { type AgentArguments, opensChat, parseAgentArguments, ROUTER_MODEL } from "../../agent/arguments.ts";
 import { findAgent, missingAgent, NOT_FOUND } from "../../agent/find-agent.ts";
 import { secretsInArguments } from "../../agent/secrets.ts";
 import { contextOf } from "../../app/context.ts";
@@ -14,7 +14,7 @@ import { decodeText } from "../../system/text-file.ts";
 import { stopwatch } from "../../system/time.ts";
 import { type Chat, endOfReply, recallChat, rememberChat } from "../../turn/chats.ts";
 import { explainRoute, type Route, routePrompt } from "../../turn/decide.ts";
-import type { Limits } from "../../turn/policy.ts";
+import { ATTENDED } from "../../turn/policy.ts";
 import { describeRefusal, type Effects, realEffects, runTurn } from "../../turn/turn.ts";
 import { invocation, warner } from "../session.ts";
 import { hasInput, isTerminal, readStdin } from "../stdin.ts";
@@ -22,24 +22,25 @@ import { attemptCall, type Call, runUnrouted, type WrapperAttempt } from "./atte
 import { launch } from "./launch.ts";
 
 const BAD_INPUT = 2;
+/** How tools ask Cursor to choose. */
+const CURSORS_CHOICE = ["auto", "default"];
 const warn = warner("router");
-/** The user is waiting, and sees the error, so only a refusal is followed by another attempt. */
-const LIMITS: Limits = { attempts: 1, retries: 0, failovers: 5 };
 
 /** `cursor-auto-router`: cursor-agent, with `--model` filled in. */
 export async function wrap(argv: string[]): Promise<void> {
   const args = parseAgentArguments(argv);
-  if (args.ownFlags.some((flag) => !["--explain", "--stronger"].includes(flag))) {
+  if (["validate", "score", "learn"].some((name) => args.own.has(name))) {
     const { runCursorAuto } = await import("../cursor-auto.ts");
     return runCursorAuto(["route", ...argv.filter((arg) => arg !== "-p" && arg !== "--print")]);
   }
   // Not process.exit(), which would drop relayed output that a slow reader has yet to take.
-  const exitCode = await runAgent(args);
+  const exitCode = await runAgent(args, argv);
   if (exitCode !== 0) process.exitCode = exitCode;
 }
 
-async function runAgent(args: AgentArguments): Promise<number> {
-  const called = invocation({}, resolve(args.flags.get("workspace") ?? ""));
+async function runAgent(given: AgentArguments, argv: string[]): Promise<number> {
+  const settings = Object.fromEntries([...given.own].map(([flag, value]) => [flag, value || "1"]));
+  const called = invocation(settings, resolve(given.flags.get("workspace") ?? ""));
   const app = await loadConfig(called).then((config) => contextOf(config, warn), cannotRoute);
   const named = app?.config.options.agent_bin ?? process.env.CURSOR_AGENT_BIN;
   const agent = await findAgent({ named, env: process.env, home: homeFolder(process.env) }).catch(
@@ -49,8 +50,15 @@ async function runAgent(args: AgentArguments): Promise<number> {
     warn(agent ?? missingAgent(named));
     return NOT_FOUND;
   }
-  if (!app || app.config.options.disable || !opensChat(args)) {
-    return (await launch({ agent, args: args.forwarded, warn })).exitCode;
+  const args = app?.config.options.route_auto
+    ? parseAgentArguments(argv, [ROUTER_MODEL, ...CURSORS_CHOICE])
+    : given;
+  const active = app && !app.config.options.disable;
+  if (active && args.subcommand === "acp" && opensChat({ ...args, subcommand: undefined }))
+    return (await import("../acp.ts")).serveAcp(app, agent, args);
+  if (!active || !opensChat(args)) {
+    if (app) explainUnrouted(app, args, active ? "this call starts no chat" : "ROUTER_DISABLE is set");
+    return (await launch({ agent, args: given.forwarded, warn })).exitCode;
   }
 
   const chat = resumedChat(app, args);
@@ -62,7 +70,7 @@ async function runAgent(args: AgentArguments): Promise<number> {
   const postponed: (() => Promise<void>)[] = [];
   let route: Route | undefined;
   try {
-    if (routing && (prompt.trim() || chat?.model || args.ownFlags.includes("--stronger")))
+    if (routing && (prompt.trim() || chat?.model || args.own.has("stronger")))
       route = await decide({ ...app, later: (work) => postponed.push(work) }, args, prompt, chat);
   } catch (error) {
     // By ruling out every model, a project would get one that the user's own limits may forbid.
@@ -73,7 +81,18 @@ async function runAgent(args: AgentArguments): Promise<number> {
     cannotRoute(error);
   }
   const call = { app, agent, args, piped, chat: chat ?? {} };
-  if (!route) return runUnrouted(call);
+  if (!route) {
+    if (!routing)
+      explainUnrouted(
+        app,
+        args,
+        "it names a model; use `--model router`, or for `auto` set ROUTER_ROUTE_AUTO=1",
+      );
+    else if (!prompt && isTerminal(0) && isTerminal(1) && !args.flags.has("print"))
+      warn("Cursor's own screen is not routed; `cursor-auto chat` routes every turn");
+    else if (!prompt.trim()) explainUnrouted(app, args, "there is no prompt");
+    return runUnrouted({ ...call, args: given });
+  }
 
   const elapsed = stopwatch();
   const { model, exitCode } = await runRouted(call, route, () => {
@@ -109,7 +128,7 @@ async function runRouted(
       needs,
       atLeast,
       routed: route.model,
-      limits: LIMITS,
+      limits: ATTENDED,
       log: { origin: "wrapper", picked: route.model },
       attempt: (next) => attemptCall(call, next, start(next)),
       onRefusal: (refusal) => warn(describeRefusal(refusal)),
@@ -164,10 +183,14 @@ async function decide(
   const { config } = app;
   addSecrets(secretsInArguments(args.forwarded));
   warnOfProblems([...config.problems, ...config.settings.problems], warn);
-  const stronger = args.ownFlags.includes("--stronger");
+  const stronger = args.own.has("stronger");
   const route = await routePrompt(app, prompt, { chat, stronger, hasPictures: args.flags.has("image") });
-  if (config.options.explain || args.ownFlags.includes("--explain")) warn(explainRoute(route));
+  if (config.options.explain || args.own.has("explain")) warn(explainRoute(route));
   return route;
+}
+
+function explainUnrouted({ config }: AppContext, { own }: AgentArguments, why: string): void {
+  if (config.options.explain || own.has("explain")) warn(`not routed: ${why}`);
 }
 
 /** No fault of ours may keep the agent from starting. */

@@ -251,3 +251,16 @@ describe("what is no evidence against a model", () => {
       expect(await tierOf(prompt), prompt).toBeLessThan(2);
   });
 });
+
+test.for([
+  [["--model", "router"], {}, EVERYDAY],
+  [["--model=Router"], { ROUTER_DISABLE: "1" }, undefined],
+  [["--model", "auto"], {}, "auto"],
+  [["--model", "auto"], { ROUTER_ROUTE_AUTO: "1" }, EVERYDAY],
+  [["--model", "default"], { ROUTER_ROUTE_AUTO: "1" }, EVERYDAY],
+  [["--model", "gpt-5.2"], { ROUTER_ROUTE_AUTO: "1" }, "gpt-5.2"],
+])("a tool that always names a model: %j with %j", async ([args, env, model]) => {
+  const box = await sandbox(env);
+  const { stderr } = await box.wrapper(["-p", "--explain", ...args, "add a --quiet flag to the CLI"]);
+  expect([box.agent.calls[0].model, /not routed: /.test(stderr)]).toEqual([model, model !== EVERYDAY]);
+});

@@ -18,6 +18,7 @@ async function session(args) {
   await terminal.shows(/arguments: .*\.\n/);
   terminal.type("go on\n");
   expect([await terminal.exitCode(), terminal.text()]).toEqual([7, expect.stringContaining("heard: go on")]);
+  expect(/not routed; `cursor-auto chat`/.test(terminal.text())).toBe(args.length === 0);
   return /arguments: (.*)\./.exec(terminal.text())[1];
 }
 
