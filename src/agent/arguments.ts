@@ -9,6 +9,8 @@ export interface AgentArguments {
   subcommand?: string;
   /** By long name. A flag with no value has an empty string. */
   flags: Map<string, string>;
+  /** Each forwarded flag as it was typed, with its value. Letters that share a dash go by the last. */
+  typedFlags: { name: string; args: string[] }[];
   /** Every `--add-dir`. */
   addedFolders: string[];
 }
@@ -53,6 +55,7 @@ export function parseAgentArguments(
   const own = new Map<string, string>();
   const words: string[] = [];
   const flags: [name: string, value: string][] = [];
+  const typedFlags: AgentArguments["typedFlags"] = [];
   for (let at = 0; at < args.length; at++) {
     const arg = args[at] as string;
     if (arg === "--") {
@@ -72,6 +75,7 @@ export function parseAgentArguments(
       words.push(arg);
       continue;
     }
+    const from = at;
     for (const [name, attached] of splitFlags(arg)) {
       const next = args[at + 1];
       const takesNext =
@@ -81,6 +85,7 @@ export function parseAgentArguments(
       if (takesNext) forwarded.push(args[++at] as string);
       flags.push([name, takesNext ? next : (attached ?? "")]);
     }
+    typedFlags.push({ name: flags.at(-1)?.[0] ?? "", args: args.slice(from, at + 1) });
   }
   // With ours gone, `--resume` may take the word after it, so what the agent gets is read afresh.
   if (own.size > 0) return { ...parseAgentArguments(forwarded, routed), own };
@@ -89,7 +94,15 @@ export function parseAgentArguments(
   // `agent` is the one subcommand that takes a prompt. The original tool also read `--print=TEXT`.
   const text = words.slice(words[0] === "agent" ? 1 : 0).join(" ") || (named.get("print") ?? "");
   const addedFolders = flags.flatMap(([name, value]) => (name === "add-dir" ? [value] : []));
-  return { forwarded, own, prompt: subcommand ? "" : text, subcommand, flags: named, addedFolders };
+  return {
+    forwarded,
+    own,
+    prompt: subcommand ? "" : text,
+    subcommand,
+    flags: named,
+    typedFlags,
+    addedFolders,
+  };
 }
 
 export function opensChat({ subcommand, flags }: AgentArguments): boolean {

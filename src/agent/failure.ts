@@ -30,13 +30,17 @@ export type FailureKind =
   | "timeout"
   /** The agent failed, and did not say why. */
   | "agent"
+  /** The user's command or a reviewer has turned the work down. */
   | "check"
+  /** No verdict could be had, which says nothing of the work. */
+  | "review"
   | "conflict"
   | "forbidden"
   | "workspace";
 
-/** Narrows a kind, where that changes which models are blocked. */
-export type FailureCode = "max-mode" | "region" | "blocked-by-admin" | "provider-down" | "not-offered";
+/** Narrows a kind, where that changes which models are blocked or what the next one is told. */
+export type FailureCode =
+  "rejected" | "max-mode" | "region" | "blocked-by-admin" | "provider-down" | "not-offered";
 
 export interface Failure {
   kind: FailureKind;

@@ -41,15 +41,18 @@ export function trustFlag({ access, trusted }: Pick<AgentRequest, "access" | "tr
 
 /** What the user gave after `--`, less what would let a read-only role run any command. */
 export function userArguments({ access, args }: Pick<AgentRequest, "access" | "args">): string[] {
-  return access === "read-only" ? args.filter((arg) => !["-f", "--force", "--yolo"].includes(arg)) : args;
+  return access === "read-only" ? args.filter((arg) => !/^(--force|--yolo|-p?fp?)$/.test(arg)) : args;
 }
+
+/** Takes each line of stream-json whole, with the type of its event. A promise in return holds the agent back. */
+export type Tap = (line: string, type: string) => Promise<void> | undefined;
 
 /** `cursor-agent --print`, with the prompt on stdin. */
-export function printTransport(agent: Program): Transport {
-  return { run: (request) => runInPrintMode(agent, request) };
+export function printTransport(agent: Program, tap?: Tap): Transport {
+  return { run: (request) => runInPrintMode(agent, request, tap) };
 }
 
-async function runInPrintMode(agent: Program, request: AgentRequest): Promise<AgentOutcome> {
+async function runInPrintMode(agent: Program, request: AgentRequest, tap?: Tap): Promise<AgentOutcome> {
   const { cwd, signal, emit } = request;
   const args = [...agent.leadingArgs, ...printArguments(request)];
   const tree = startTree(agent.file, args, { cwd, env: agentEnvironment(request.env, agent) });
@@ -64,9 +67,10 @@ async function runInPrintMode(agent: Program, request: AgentRequest): Promise<Ag
   });
 
   const readStdout = async (): Promise<void> => {
-    for await (const line of readLines(tree.stdout, MAX_STREAM_LINE)) {
+    for await (const line of readLines(tree.stdout, tap ? Number.POSITIVE_INFINITY : MAX_STREAM_LINE)) {
       if (stream.result) continue;
       await emit(stream.read(line));
+      await tap?.(line.text, stream.lastType);
       if (stream.result) void sleep(LINGER_MS, undefined, { ref: false }).then(stop);
     }
   };

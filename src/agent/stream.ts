@@ -6,6 +6,8 @@ import { CURSOR_ERROR } from "./failure.ts";
 import type { AgentEvent } from "./transport.ts";
 
 export const MAX_STREAM_LINE = 8 * MEBIBYTE;
+/** Events that come before any work. */
+export const OPENING: string[] = ["system", "user", "connection", "retry"];
 
 export interface StreamResult {
   isError: boolean;

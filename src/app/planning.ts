@@ -1,8 +1,7 @@
-import { withDefaultModelKept } from "../agent/default-model.ts";
-import { requireAgent } from "../agent/find-agent.ts";
-import { printTransport } from "../agent/print-transport.ts";
-import type { AppContext } from "../config/context.ts";
+import { findAgent } from "../agent/find-agent.ts";
+import { type AppContext, plannerEndpoint } from "../config/context.ts";
 import type { SourceFile } from "../config/document.ts";
+import { modelState } from "../ollama/client.ts";
 import { agentAuthor, ollamaAuthor } from "../plan/authors.ts";
 import type { Plan } from "../plan/plan.ts";
 import { parsePlanFile } from "../plan/plan-file.ts";
@@ -10,7 +9,11 @@ import type { Author } from "../plan/planner.ts";
 import { vocabularyOf } from "../plan/planner.ts";
 import { resolvePlan } from "../plan/resolve.ts";
 import { InputError } from "../system/problem.ts";
-import { requireApproval, withTrustIfAgreed } from "./consent.ts";
+import { requireApproval } from "./consent.ts";
+import { openConsultant } from "./transports.ts";
+
+const PROBE_SEC = 5;
+
 /** A plan that the user wrote. One that is to be run may need their approval, as `name` would be given to `approve`. */
 export function planFromSource(
   app: AppContext,
@@ -28,15 +31,27 @@ export function planFromSource(
   return resolvePlan(app, draft, vocabulary.roles);
 }
 
-export async function chooseAuthor(
+/** `toRun` says that the user has asked for agents to work, and so to spend money. */
+export async function choosePlanner({ config }: AppContext, toRun: boolean): Promise<"ollama" | "agent"> {
+  const { options, invocation, paths } = config;
+  if (options.planner !== "auto") return options.planner;
+  if (!toRun) return "ollama";
+  const endpoint = plannerEndpoint(options);
+  const state = await modelState({ ...endpoint, timeoutSec: Math.min(endpoint.timeoutSec, PROBE_SEC) });
+  // A server that is slow or odd is still there, and its own error says more than ours could.
+  if (state.ok ? state.value !== "missing" : !["down", "missing"].includes(state.kind)) return "ollama";
+  // The SDK and the cloud run without it.
+  return (await findAgent({ named: options.agent_bin, env: invocation.env, home: paths.home }))
+    ? "agent"
+    : "ollama";
+}
+
+export async function openAuthor(
   app: AppContext,
-  request: string,
+  planner: "ollama" | "agent",
   agentArgs: string[],
   signal: AbortSignal,
 ): Promise<Author> {
-  if (app.config.options.planner === "ollama") return ollamaAuthor(app);
-  const transport = withDefaultModelKept(app, printTransport(await requireAgent(app.config)));
-  // That flag is the cloud transport's own, and cursor-agent would refuse it.
-  const args = agentArgs.filter((arg) => arg !== "--create-pr");
-  return agentAuthor(app, await withTrustIfAgreed(app, transport, args, signal), request, args, signal);
+  if (planner === "ollama") return ollamaAuthor(app);
+  return agentAuthor(app, await openConsultant(app, agentArgs, signal), agentArgs, signal);
 }

@@ -9,7 +9,7 @@ import type { RunRequest } from "../run/run-context.ts";
 import { RunFolder, type RunSettings } from "../run/run-folder.ts";
 import { setUpCommands } from "../workspace/set-up.ts";
 import { mayRunProjectCommands, requireConsentToCheck } from "./consent.ts";
-import { openTransport } from "./transports.ts";
+import { openConsultant, openTransport } from "./transports.ts";
 
 export type Prepared = Omit<RunRequest, "folder" | "observer" | "signal">;
 
@@ -18,6 +18,7 @@ export async function prepare(app: AppContext, plan: Plan, agentArgs: string[]):
   const { config, warn } = app;
   const setting = { app, plan, roles: vocabularyOf(app).roles };
   const transport = await openTransport(app, plan, agentArgs);
+  const reviewer = config.options.review ? await openConsultant(app, agentArgs) : undefined;
   await requireConsentToCheck(app);
   const { repository, obstacle } = await chooseIsolation(setting);
   const commands = repository ? setUpCommands(repository, warn) : [];
@@ -37,6 +38,7 @@ export async function prepare(app: AppContext, plan: Plan, agentArgs: string[]):
   return {
     ...setting,
     transport,
+    reviewer,
     obstacle,
     worktrees: repository && {
       setUpCommands: agreed ? commands : [],

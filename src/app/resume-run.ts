@@ -11,7 +11,7 @@ import { readPlanSource } from "../plan/plan-file.ts";
 import { readState } from "../run/event-log.ts";
 import { keptOptions } from "../run/run.ts";
 import { RunFolder, type RunSettings } from "../run/run-folder.ts";
-import type { RunState } from "../run/state.ts";
+import { hasBegun, type RunState } from "../run/state.ts";
 import { InputError } from "../system/problem.ts";
 import { addSecrets } from "../system/redact.ts";
 import { quote } from "../system/terminal-text.ts";
@@ -89,10 +89,6 @@ export async function prepareResumed({
   if (worksInWorktrees(state) && !prepared.worktrees)
     throw new InputError(`run ${folder.id} kept its work in git, and this folder is no longer in git`);
   return prepared;
-}
-
-function hasBegun({ tasks }: RunState): boolean {
-  return [...tasks.values()].some(({ attempts }) => attempts.length > 0);
 }
 
 function worksInWorktrees(state: RunState): boolean {

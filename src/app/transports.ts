@@ -15,7 +15,7 @@ type Opener = (app: AppContext, plan: Plan, agentArgs: string[]) => Promise<Tran
 
 /** Each refuses what it cannot do before anything is written, and loads its packages only when it is chosen. */
 const OPENERS: Record<Options["transport"], Opener> = {
-  print: async (app) => withDefaultModelKept(app, printTransport(await requireAgent(app.config))),
+  print: openPrint,
   acp: async (app) => (await import("./open-acp.ts")).openAcp(app),
   sdk: async (app, _plan, agentArgs) => (await import("./open-sdk.ts")).openSdk(app, agentArgs),
   cloud: async (...args) => (await import("./open-sdk.ts")).openCloud(...args),
@@ -40,4 +40,19 @@ export async function openTransport(app: AppContext, plan: Plan, agentArgs: stri
     TAKE_TRUST.includes(options.transport) &&
     plan.tasks.some((task) => accessOf({ roles, app }, task) === "read-only");
   return needsTrust ? withTrustIfAgreed(app, transport, agentArgs) : transport;
+}
+
+/** For the planner and the reviewer, which run in print mode whatever the tasks' transport. */
+export async function openConsultant(
+  app: AppContext,
+  agentArgs: string[],
+  signal?: AbortSignal,
+): Promise<Transport> {
+  const { run } = await withTrustIfAgreed(app, await openPrint(app), agentArgs, signal);
+  // That flag is the cloud transport's own, and cursor-agent would refuse it.
+  return { run: (request) => run({ ...request, args: request.args.filter((arg) => arg !== "--create-pr") }) };
+}
+
+async function openPrint(app: AppContext): Promise<Transport> {
+  return withDefaultModelKept(app, printTransport(await requireAgent(app.config)));
 }

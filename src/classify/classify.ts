@@ -44,6 +44,13 @@ export async function classify(stages: Stages, prompt: string): Promise<Classifi
   return { ...byBuiltin(stages, prompt, predict(stages, prompt)), ollamaFault: answer };
 }
 
+/** Whether one of the user's own rules or learned routes speaks for a prompt. */
+export function isRuledByUser(stages: Stages, prompt: string): boolean {
+  return Boolean(
+    (byMemory(stages, prompt) ?? byFastPath(stages, prompt, findRequest(prompt).trim()))?.byUser,
+  );
+}
+
 /** A model's labels, or the built-in classifier's where it rules them out. */
 export function bounded(stages: Stages, prompt: string, advice: Classification): Classification {
   const prediction = predict(stages, prompt);

@@ -84,24 +84,28 @@ const REMEDIES: Record<string, string> = {
   EACCES: "check its permissions, or set ROUTER_HOME to a folder that can be written",
 };
 
-/** Runs a program, and turns whatever goes wrong into a short message and an exit code. */
-export async function runProgram(program: Command, args: string[]): Promise<void> {
+export function runProgram(program: Command, args: string[]): Promise<void> {
+  return reportingErrors(program.name(), () => program.parseAsync(args, { from: "user" }));
+}
+
+/** Turns whatever goes wrong into a short message and an exit code. */
+export async function reportingErrors(speaker: string, work: () => Promise<unknown>): Promise<void> {
   process.stderr.on("error", () => {});
   process.stdout.on("error", (error) => {
     // A reader that has seen enough, as `head` does, is no fault.
     if (errorCode(error) === "EPIPE") return;
-    say(program.name(), `stdout cannot be written (${errorCode(error)})`);
+    say(speaker, `stdout cannot be written (${errorCode(error)})`);
     process.exitCode = EXIT.failed;
   });
   try {
-    await program.parseAsync(args, { from: "user" });
+    await work();
   } catch (error) {
     if (error instanceof CommanderError) {
       process.exitCode = error.exitCode === 0 ? 0 : EXIT.usage;
       return;
     }
     const message = [errorMessage(error), REMEDIES[errorCode(error) ?? ""]].filter(Boolean).join("; ");
-    for (const line of message.split("\n").slice(0, 20)) say(program.name(), line);
+    for (const line of message.split("\n").slice(0, 20)) say(speaker, line);
     process.exitCode ??= isInputError(error)
       ? EXIT.usage
       : ((error as { exitStatus?: number }).exitStatus ?? EXIT.failed);

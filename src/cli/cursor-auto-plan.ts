@@ -39,7 +39,7 @@ export function planProgram(args: string[] = []): Command {
         "mermaid",
       ]),
     )
-    .option("-y, --yes", "do not ask before running a fresh plan")
+    .option("-y, --yes", "do not ask before running a fresh plan, or when the check fails already")
     .option("--accept", "deliver a result that deletes most files or replaces ignored ones")
     .option("--json", "print the plan, or the result of the run, as JSON")
     .addOption(

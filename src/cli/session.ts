@@ -15,15 +15,23 @@ export function say(speaker: string, message: string): void {
   bestEffort(() => writeSync(2, `${speaker}: ${oneLine(message)}\n`));
 }
 
+/** Wipes each picture that is being redrawn, which would otherwise draw over a warning or a question. */
+export const erasers: Set<() => void> = new Set();
+
 /** A batch or a run meets the same fault many times, and says so once. */
-export function warner(speaker: string): Warn {
-  const said = new Set<string>();
+export function warner(speaker: string, said: Set<string> = new Set()): Warn {
   return (message) => {
-    if (!said.has(message)) say(speaker, message);
+    if (said.has(message)) return;
     said.add(message);
+    for (const erase of erasers) erase();
+    say(speaker, message);
   };
 }
 
-export function openContext(flags: Invocation["flags"], speaker = "router"): Promise<AppContext> {
-  return loadContext(invocation(flags), warner(speaker));
+export function openContext(
+  flags: Invocation["flags"],
+  speaker = "router",
+  said?: Set<string>,
+): Promise<AppContext> {
+  return loadContext(invocation(flags), warner(speaker, said));
 }

@@ -15,7 +15,7 @@ interface Rule<T> {
   bindsFlags?: boolean;
 }
 
-/** A program, a URL, a local model or a permission. */
+/** A program, a URL, a local model, a permission or an expense. */
 const USER_ONLY = { permits: (): boolean => false };
 /** No limit is at stake. */
 const PROJECT_WINS = { combine: <T>(project: T): T => project };
@@ -36,6 +36,7 @@ const RULES: { [Key in OptionKey]: Rule<NonNullable<Options[Key]>> } = {
   ollama_url: USER_ONLY,
   planner_model: USER_ONLY,
   planner_url: USER_ONLY,
+  review: USER_ONLY,
   route_auto: USER_ONLY,
   startup_sec: USER_ONLY,
   transport: USER_ONLY,
@@ -63,7 +64,7 @@ const RULES: { [Key in OptionKey]: Rule<NonNullable<Options[Key]>> } = {
       user === "best" || (user === "balanced" && project !== "best") ? project : user,
   },
   // An agent costs money and runs the project's hooks, before the user has asked to run anything.
-  planner: { ...PROJECT_WINS, permits: (project) => project !== "agent" },
+  planner: { ...PROJECT_WINS, permits: (project) => project === "ollama" },
   // Without routing, nothing keeps the agent to the user's choice of models.
   disable: {
     permits: (project, user) =>

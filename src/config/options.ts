@@ -20,3 +20,13 @@ export type Options = { readonly [Key in OptionKey]: ValueOf<(typeof OPTIONS)[Ke
 export type OptionTexts = Partial<Record<OptionKey, string>>;
 
 export const OPTION_LIST = Object.entries(OPTIONS) as [OptionKey, Option<unknown>][];
+
+const ATTEMPTS_WITH_A_CHECK = 3;
+
+export function isChecked({ verify, review }: Options): boolean {
+  return Boolean(verify || review);
+}
+
+export function maxAttemptsOf(options: Options): number {
+  return options.max_attempts ?? (isChecked(options) ? ATTEMPTS_WITH_A_CHECK : 1);
+}

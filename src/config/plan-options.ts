@@ -74,8 +74,15 @@ export const RUN_OPTIONS = {
     flag: "verify",
     variables: ["CAP_VERIFY"],
   },
+  review: {
+    about: "have a frontier model review each writing task's diff",
+    kind: onOff,
+    fallback: false,
+    flag: "review",
+    variables: ["CAP_REVIEW"],
+  },
   max_attempts: {
-    about: "how many ever stronger models may try a task: 3 with a check, else 1",
+    about: "how many models may try a task: 3 with a check or a review, else 1",
     kind: positiveInteger,
     flag: "max-attempts",
     variables: ["CAP_MAX_ATTEMPTS"],
@@ -98,8 +105,8 @@ export const RUN_OPTIONS = {
 export const PLAN_OPTIONS = {
   planner: {
     about: "who writes the plan",
-    kind: oneOf("ollama", "agent"),
-    fallback: "ollama",
+    kind: oneOf("auto", "ollama", "agent"),
+    fallback: "auto",
     flag: "planner",
     variables: ["ROUTER_PLANNER"],
   },

@@ -22,7 +22,9 @@ export function checkOllama(options: Options): Promise<Finding[]> {
       : checkModel(
           "planner",
           { ...plannerEndpoint(options), timeoutSec },
-          "splitting a request needs `--planner agent`",
+          options.planner === "auto"
+            ? "a frontier model writes the plans that you run"
+            : "splitting a request needs `--planner agent`",
         ),
   ]);
 }

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { activityText } from "../agent/transport.ts";
 import { loadContext } from "../app/context.ts";
-import { chooseAuthor, planFromSource } from "../app/planning.ts";
+import { choosePlanner, openAuthor, planFromSource } from "../app/planning.ts";
 import { openNewRun, prepare } from "../app/prepare-run.ts";
 import { routeAndRecord } from "../app/route.ts";
 import type { AppContext } from "../config/context.ts";
@@ -11,7 +11,7 @@ import { onOff } from "../config/values.ts";
 import { planRequest } from "../plan/planner.ts";
 import { executeRun } from "../run/run.ts";
 import type { Observer } from "../run/run-context.ts";
-import { runResult } from "../run/run-result.ts";
+import { runResult, withAnswers } from "../run/run-result.ts";
 import { InputError } from "../system/problem.ts";
 import { suggest } from "../system/suggest.ts";
 import { routeJson } from "../turn/decide.ts";
@@ -95,6 +95,8 @@ export interface RunResult {
     cost_usd: number | null;
     reason?: string;
     files: string[];
+    /** The agent's last message, cut in the middle if it is long. */
+    answer?: string;
   }[];
 }
 
@@ -109,7 +111,8 @@ export async function route(prompt: string, options: Options = {}): Promise<Rout
 export async function plan(request: string, options: Options = {}): Promise<Plan> {
   if (!request.trim()) throw new InputError("there is no request to plan; give one");
   const app = await contextFor(options);
-  return (await planRequest(app, await chooseAuthor(app, request, [], NEVER), request)).plan;
+  const author = await openAuthor(app, await choosePlanner(app, false), [], NEVER);
+  return (await planRequest(app, author, request)).plan;
 }
 
 /** Runs a plan. Failed work is a result; bad input rejects with an error named `InputError`. */
@@ -129,7 +132,7 @@ export async function run(input: PlanInput, options: RunOptions = {}): Promise<R
     },
   };
   const request = { ...prepared, folder, observer, signal: options.signal ?? NEVER };
-  return runResult(folder.id, await executeRun(request, settings), resolved.tasks);
+  return withAnswers(runResult(folder.id, await executeRun(request, settings), resolved.tasks), folder);
 }
 
 async function contextFor({

@@ -1,12 +1,8 @@
-import { describeFailure } from "../agent/failure.ts";
-import { offersOf, type Transport } from "../agent/transport.ts";
+import type { Transport } from "../agent/transport.ts";
 import type { AppContext } from "../config/context.ts";
 import { plannerEndpoint } from "../config/context.ts";
 import { generate } from "../ollama/client.ts";
-import { callAgent } from "../turn/call-agent.ts";
-import { routePrompt } from "../turn/decide.ts";
-import { UNATTENDED } from "../turn/policy.ts";
-import { describeRefusal, realEffects, runTurn } from "../turn/turn.ts";
+import { consultFrontier } from "../turn/consult.ts";
 import { clipForOllama } from "./plan-question.ts";
 import type { Author } from "./planner.ts";
 
@@ -24,50 +20,30 @@ export function ollamaAuthor({ config }: AppContext): Author {
   };
 }
 
-/** cursor-agent, in a read-only turn on the model that the request itself would get. */
+/** A strong model's plan pays only if a cheap one can follow it. */
+const BRIEFING = [
+  "Read the project as far as you need to.",
+  "Cheaper models will do the tasks, and will know nothing of what you have read. So write each description as a brief:",
+  "the files to change, the names and signatures that tasks share, and what must hold for the task to be done.",
+  "If splitting would not help, answer with one task.",
+].join("\n");
+
+/** cursor-agent, in a read-only turn on a frontier model. */
 export function agentAuthor(
   app: AppContext,
   transport: Transport,
-  request: string,
   args: string[],
   signal: AbortSignal,
 ): Author {
-  const { invocation, options } = app.config;
+  const { cwd, env } = app.config.invocation;
   return {
     name: "cursor-agent",
     clip: (whole) => whole,
     async ask({ system, prompt }) {
-      const { labels, needs, model: routed } = await routePrompt(app, request);
-      const call = {
-        prompt: `${system}\nRead the project as far as you need to.\n\n${prompt}`,
-        name: "planner",
-        attempt: 1,
-        forbids: () => true,
-        cwd: invocation.cwd,
-        env: invocation.env,
-        access: "read-only",
-        args,
-        signal,
-        emit: () => undefined,
-      } as const;
-      const offers = await offersOf(transport, call);
-      const { status, attempt, failure } = await runTurn(
-        {
-          labels,
-          needs,
-          offers,
-          routed: offers?.(routed) === false ? undefined : routed,
-          limits: UNATTENDED,
-          log: { origin: "planner" },
-          signal,
-          attempt: (model) => callAgent(transport, { ...call, model }, options),
-          onRefusal: (refusal) => app.warn(describeRefusal(refusal)),
-        },
-        realEffects(app),
-      );
+      const question = { prompt: `${system}\n${BRIEFING}\n\n${prompt}`, cwd, env, args, signal };
+      const { answer = "", fault } = await consultFrontier(app, transport, question, { origin: "planner" });
       signal.throwIfAborted();
-      if (status === "ok") return { text: attempt?.answer ?? "" };
-      return { fault: failure ? describeFailure(failure) : "no model is usable", worthRetrying: false };
+      return fault ? { fault, worthRetrying: false } : { text: answer };
     },
   };
 }

@@ -1,12 +1,14 @@
 import pLimit from "p-limit";
 import type { Classification } from "../classify/classification.ts";
-import { bounded, classify } from "../classify/classify.ts";
+import { bounded, classify, isRuledByUser } from "../classify/classify.ts";
 import { type AppContext, openMarket } from "../config/context.ts";
+import { isChecked } from "../config/options.ts";
 import type { Role } from "../config/roles.ts";
 import type { Labels } from "../models/labels.ts";
 import type { Market } from "../models/market.ts";
 import { pickModel } from "../models/pick.ts";
 import { needsOf, reasonFor, stagesOf } from "../turn/decide.ts";
+import { CHECKED_START, checkedStart } from "../turn/policy.ts";
 import { findRole } from "./check-draft.ts";
 import { waves } from "./graph.ts";
 import { mayOverlap, pathSet } from "./paths.ts";
@@ -33,6 +35,16 @@ export async function resolvePlan(app: AppContext, draft: Draft, roles: Role[]):
     warnings: [...draft.warnings, ...modelWarnings(draft, tasks, market), ...fileWarnings(footprints, cwd)],
     forbidden_files: draft.forbidden_files,
   };
+}
+
+/** Whether a task starts on the everyday model, as work does that a check will judge. The user's own choice comes first. */
+export function startsChecked(
+  app: AppContext,
+  { pin, description }: Pick<DraftTask, "pin" | "description">,
+  role: Role | undefined,
+): boolean {
+  if (!isChecked(app.config.options) || pin || role?.readOnly) return false;
+  return !isRuledByUser(stagesOf(app), description.trim());
 }
 
 function footprintsOf(tasks: Task[], roles: Role[], cwd: string): Footprint[] {
@@ -69,10 +81,13 @@ async function resolveTask(
   const { labels: taken, why } = isAdvice ? bounded(stages, description, advice) : advice;
   const labels =
     taken.effort === "normal" ? { ...taken, effort: role?.preferredEffort ?? taken.effort } : taken;
+  const needs = needsOf(description);
   const pick =
     draft.pin && draft.model
-      ? { model: draft.model, candidates: [] }
-      : pickModel(market, labels, needsOf(description));
+      ? { model: draft.model, why: "pinned" }
+      : startsChecked(app, draft, role)
+        ? { ...checkedStart(market, needs), why: CHECKED_START }
+        : { ...pickModel(market, labels, needs), why };
   return {
     id,
     description,
@@ -83,7 +98,7 @@ async function resolveTask(
     writes,
     model: pick.model,
     pin: draft.pin || undefined,
-    resolver_note: reasonFor(market, { ...pick, labels, why: draft.pin ? "pinned" : why }),
+    resolver_note: reasonFor(market, { ...pick, labels }),
     forbidden_files,
   };
 }

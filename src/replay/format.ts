@@ -80,6 +80,7 @@ const attemptEnded = z.object({
   links: texts.optional(),
   exit_code: z.number().optional(),
   checked: z.literal(true).optional(),
+  read_only: z.literal(true).optional(),
 });
 
 /** One line of the timeline. */

@@ -1,10 +1,10 @@
 import { chmodSync, mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Transport } from "../agent/transport.ts";
+import { maxAttemptsOf } from "../config/options.ts";
 import { normalisePath } from "../plan/paths.ts";
 import { keptOptions } from "../run/run.ts";
 import type { Observer, RunRequest } from "../run/run-context.ts";
-import { maxAttemptsOf } from "../run/run-task.ts";
 import { appendPrivately, bestEffort, replaceFile } from "../system/private-file.ts";
 import { errorCode, errorMessage, InputError } from "../system/problem.ts";
 import { redact, redactKnown } from "../system/redact.ts";

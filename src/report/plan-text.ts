@@ -1,3 +1,4 @@
+import type { Forecast } from "../plan/forecast.ts";
 import type { Plan, Task } from "../plan/plan.ts";
 import { count, oneLine, plainText } from "../system/terminal-text.ts";
 import { type Colours, money } from "./format.ts";
@@ -5,7 +6,12 @@ import { type Colours, money } from "./format.ts";
 const MAX_DESCRIPTION_LINES = 12;
 
 /** `usdOf` is a model's published cost for a benchmark task, which is larger than most. */
-export function planText(plan: Plan, usdOf: (model: string) => number | undefined, colours: Colours): string {
+export function planText(
+  plan: Plan,
+  { likely, worst }: Forecast,
+  usdOf: (model: string) => number | undefined,
+  colours: Colours,
+): string {
   const { bold, cyan, dim, yellow } = colours;
   const tasks = new Map(plan.tasks.map((task) => [task.id, task]));
   const describe = (task: Task): string[] => {
@@ -38,9 +44,10 @@ export function planText(plan: Plan, usdOf: (model: string) => number | undefine
         : ""),
     ...ids.flatMap((id) => describe(tasks.get(id) as Task)),
   ]);
-  const costs = plan.tasks.map(({ model }) => usdOf(model));
-  const unknown = costs.filter((usd) => usd === undefined).length;
-  const total = money(costs.reduce((sum: number, usd) => sum + (usd ?? 0), 0));
+  const unknown = likely.filter((model) => usdOf(model) === undefined).length;
+  const total = (models: string[]): string =>
+    money(models.reduce((sum, model) => sum + (usdOf(model) ?? 0), 0));
+  const atWorst = worst.length > likely.length ? `; at worst ${total(worst)}, if every attempt fails` : "";
   return [
     bold(`Plan: ${oneLine(plan.summary, 200) || count(plan.tasks.length, "task")}`),
     ...(plan.forbidden_files?.length
@@ -48,9 +55,9 @@ export function planText(plan: Plan, usdOf: (model: string) => number | undefine
       : []),
     ...waves,
     "",
-    unknown === costs.length
+    unknown === likely.length
       ? "Rough cost: unknown, since these models have no published figures"
-      : `Rough cost: ${total}, if each task is the size of a benchmark task${unknown ? ` (${unknown} not counted)` : ""}`,
+      : `Rough cost: ${total(likely)}, if each task is the size of a benchmark task${unknown ? ` (${unknown} not counted)` : ""}${atWorst}`,
     ...plan.warnings.map((warning) => yellow(`! warning: ${oneLine(warning)}`)),
   ].join("\n");
 }

@@ -22,7 +22,7 @@ export function eventLine(event: LoggedEvent): string | undefined {
     case "attempt-started":
       return `[${event.task}] launching  model=${event.model}`;
     case "attempt-ended":
-      if (!event.failure) return `[${event.task}] ok`;
+      if (!event.failure) return `[${event.task}] ${event.read_only ? "answered" : "ok"}`;
       if (event.failure.kind === "cancelled") return undefined;
       return `[${event.task}] FAILED (exit=${event.exit_code || 1}) ${event.failure.message}`;
     case "task-ended":

@@ -1,5 +1,5 @@
 import type { RunResult, TaskResult } from "../run/run-result.ts";
-import { count, oneLine } from "../system/terminal-text.ts";
+import { count, oneLine, plainText } from "../system/terminal-text.ts";
 import { amount, type Colours, duration, money } from "./format.ts";
 import { table } from "./table.ts";
 
@@ -57,6 +57,7 @@ export function summaryText(
         ]
       : []),
     "",
+    ...shown.flatMap((task) => answerLines(task, colours)),
     ...shown.flatMap(({ id, links = [] }) => links.map((link) => oneLine(`${id}: ${link}`))),
     ...remarks.map((remark) => colours.yellow(`! ${oneLine(remark)}`)),
     colours.bold(`Run ${run.run_id} ${run.status}: ${totals.filter(Boolean).join(", ")}`),
@@ -75,6 +76,13 @@ export function summaryText(
   ].join("\n");
 }
 
+/** "ok" says only that a reviewer or an auditor has answered, and not what. */
+function answerLines({ id, read_only, answer }: TaskResult, { bold }: Colours): string[] {
+  if (!read_only || !answer?.trim()) return [];
+  const lines = plainText(answer).trim().split("\n");
+  return [bold(`${oneLine(id)} answered:`), ...lines.map((line) => `  ${line}`.trimEnd()), ""];
+}
+
 function taskRemarks({ id, status, reason, rejected, ref }: TaskResult): string[] {
   return [
     ...(status === "failed" ? [`${id}: ${reason}`] : []),
@@ -90,7 +98,8 @@ function taskRemarks({ id, status, reason, rejected, ref }: TaskResult): string[
 function nextCommand({ run_id, status, code, changes, known_cost_usd, tasks, kept }: RunResult): string {
   if (status === "running") return `cursor-auto runs show ${run_id}`;
   if (changes === "undone") return `cursor-auto runs diff ${run_id}`;
-  if (code === "check-failed") return `fix your files, then cursor-auto-plan --resume ${run_id}`;
+  if (code === "check-failed" || code === "fails-already")
+    return `fix your files, then cursor-auto-plan --resume ${run_id}`;
   if (code === "user-conflict" && kept)
     return `apply it as above, then cursor-auto runs clean --force ${run_id}`;
   const accept = code === "needs-accept" ? " --accept" : "";

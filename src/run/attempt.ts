@@ -16,11 +16,13 @@ import { callAgent } from "../turn/call-agent.ts";
 import type { Changes, Reported, Workspace } from "../workspace/workspace.ts";
 import type { CommandSite } from "./project-command.ts";
 import { runCheck, runSetUp } from "./project-command.ts";
+import { reviewWork } from "./review.ts";
 import type { RunContext, TaskWork } from "./run-context.ts";
 import { accessOf } from "./scheduler.ts";
 import type { AttemptEnded } from "./state.ts";
 import { TaskLog } from "./task-log.ts";
-import { MAX_ANSWER_CHARS, taskPrompt } from "./task-prompt.ts";
+import { filesLeftBy, MAX_ANSWER_CHARS, taskPrompt } from "./task-prompt.ts";
+
 /** One try at a task on one model: work, gates, check, merge. Its end is always recorded. */
 export class TaskAttempt implements TaskWork {
   failure?: Failure;
@@ -40,7 +42,7 @@ export class TaskAttempt implements TaskWork {
     this.#task = task;
     this.#log = new TaskLog(context.folder, task, model);
     this.#readOnly = accessOf(context, task) === "read-only";
-    this.#ended = { type: "attempt-ended", task: task.id };
+    this.#ended = { type: "attempt-ended", task: task.id, read_only: this.#readOnly || undefined };
   }
 
   static async make(
@@ -57,23 +59,20 @@ export class TaskAttempt implements TaskWork {
 
   check(): Promise<Failure | undefined> {
     return this.#guarded(async () => {
-      const [context, workspace] = [this.#context, this.#workspace];
-      const { verify } = context.app.config.options;
-      if (!verify || this.#readOnly || !workspace) return undefined;
-      const failure = await runCheck(context, verify, this.#site(workspace.cwd, workspace.variables));
-      if (failure) return failure;
-      // A check may fix files too, as a linter does, and what passed is what must arrive.
-      const refused = context.workspaces.isolated
-        ? this.#gate(await workspace.changes(this.#reported))
-        : undefined;
-      if (!refused) this.#ended.checked = true;
-      return refused;
+      const workspace = this.#workspace;
+      if (this.#readOnly || !workspace) return undefined;
+      const failure = (await this.#verify(workspace)) ?? (await this.#review(workspace));
+      if (!failure && (this.#context.app.config.options.verify || this.#ended.review))
+        this.#ended.checked = true;
+      return failure;
     });
   }
 
   async finish(verdict: Failure | undefined): Promise<Failure | undefined> {
     const { record } = this.#context;
-    const ended = { ...this.#ended, usage: this.usage, cost_usd: this.costUsd };
+    const reviewUsd = this.#ended.review ? this.#ended.review.cost_usd : 0;
+    const cost_usd = this.costUsd === null || reviewUsd === null ? null : this.costUsd + reviewUsd;
+    const ended = { ...this.#ended, usage: this.usage, cost_usd };
     const failure =
       verdict ??
       (await this.#guarded(async () => {
@@ -126,6 +125,34 @@ export class TaskAttempt implements TaskWork {
     this.#ended.ref = changes.ref;
     reportStrayChanges(context, task, changes, this.#readOnly);
     return this.#gate(this.#isDropped() ? { files: [] } : changes) ?? failure;
+  }
+
+  async #verify(workspace: Workspace): Promise<Failure | undefined> {
+    const context = this.#context;
+    const { verify } = context.app.config.options;
+    if (!verify) return undefined;
+    const failure = await runCheck(context, verify, this.#site(workspace.cwd, workspace.variables));
+    if (failure || !context.workspaces.isolated) return failure;
+    // A check may fix files too, as a linter does, and what passed is what must arrive.
+    return this.#gate(await workspace.changes(this.#reported));
+  }
+
+  async #review(workspace: Workspace): Promise<Failure | undefined> {
+    const [context, task] = [this.#context, this.#task];
+    if (!context.reviewer) return undefined;
+    const files = [...new Set([...filesLeftBy(context, task), ...(this.#ended.files ?? [])])];
+    if (files.length === 0)
+      return void context.record({
+        type: "notice",
+        task: task.id,
+        message: "no file changed, so there was no review",
+      });
+    const { show } = this.#site(workspace.cwd, workspace.variables);
+    await show("> review");
+    const { review, said, failure } = await reviewWork(context, context.reviewer, task, { workspace, files });
+    this.#ended.review = review;
+    if (said) await show(sampleText(said, MAX_ANSWER_CHARS));
+    return failure;
   }
 
   #gate(changes: Changes): Failure | undefined {
@@ -235,14 +262,16 @@ function gateFailure(
 }
 
 function reportStrayChanges(
-  { record, app, workspaces, state, plan }: RunContext,
+  context: RunContext,
   task: Task,
   { files, remarks = [] }: Changes,
   readOnly: boolean,
 ): void {
+  const { record, app, workspaces, plan } = context;
   for (const message of remarks) record({ type: "notice", task: task.id, message });
-  const earlier = workspaces.isolated ? [] : (state.tasks.get(task.id)?.files ?? []);
-  const forbidden = earlier.filter(forbiddenMatcher(plan, task, app.config.invocation.cwd));
+  const forbidden = filesLeftBy(context, task).filter(
+    forbiddenMatcher(plan, task, app.config.invocation.cwd),
+  );
   if (forbidden.length > 0) {
     record({
       type: "notice",

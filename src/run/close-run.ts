@@ -11,9 +11,11 @@ import { leftUnfinished, reasonToStop, type Schedule, writersOf } from "./schedu
 import type { Ending } from "./state.ts";
 
 /** Settles the tasks that never started, checks and delivers the result, and records how the run ended. */
-export async function closeRun(context: RunContext, schedule: Schedule): Promise<void> {
+export async function closeRun(context: RunContext, schedule: Schedule, declined?: Ending): Promise<void> {
   const { state, signal, record, workspaces } = context;
-  const stopped = signal.aborted ? { reason: CANCELLED.message } : reasonToStop(schedule, state);
+  const stopped = signal.aborted
+    ? { reason: CANCELLED.message }
+    : (declined ?? reasonToStop(schedule, state));
   for (const { id, depends_on } of schedule.tasks) {
     if (state.tasks.get(id)?.status !== "waiting") continue;
     const unmet = depends_on.find((other) => state.tasks.get(other)?.status !== "ok");

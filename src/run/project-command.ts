@@ -19,6 +19,8 @@ export interface CommandSite {
 }
 
 const OUTPUT_KEPT = { head: 2000, tail: 8000 };
+/** A command that prints for ever must not fill the disk. */
+const MAX_SHOWN_CHARS = 4_000_000;
 /** What shells exit with for "not executable" and "not found". */
 const CANNOT_RUN = [126, 127, 9009, undefined];
 
@@ -50,10 +52,14 @@ export async function runCheck(
   command: string,
   site: CommandSite,
 ): Promise<Failure | undefined> {
-  const { code, ending, output, signalled } = await runCommand(context, command, site);
+  const { code, ending, output, timedOut } = await runCommand(context, command, site);
   if (code === 0) return undefined;
   if (context.signal.aborted) return CANCELLED;
-  if (!signalled && CANNOT_RUN.includes(code)) {
+  if (timedOut) {
+    const message = `the check timed out after ${context.app.config.options.task_timeout_sec} s: ${failureLine(output)}`;
+    return { kind: "workspace", message, remedy: "make it end by itself, or raise CAP_TASK_TIMEOUT_SEC" };
+  }
+  if (!ending.startsWith("SIG") && CANNOT_RUN.includes(code)) {
     return {
       kind: "workspace",
       message: `the check cannot run (${ending}): ${failureLine(output)}`,
@@ -81,7 +87,7 @@ async function runCommand(
   context: RunSite,
   command: string,
   { cwd, variables, show }: CommandSite,
-): Promise<{ code?: number; ending: string; output: string; signalled: boolean }> {
+): Promise<{ code?: number; ending: string; output: string; timedOut: boolean }> {
   await show(redactKnown(`> ${command}`));
   const tree = startTree(command, [], { cwd, env: { ...context.env, ...variables }, shell: true });
   tree.stdin.end();
@@ -94,13 +100,16 @@ async function runCommand(
   const stopListening = onAbort(context.signal, stop);
 
   let [head, tail] = ["", ""];
+  let room = MAX_SHOWN_CHARS;
   const read = async (stream: Readable): Promise<void> => {
     const redactLine = streamRedactor();
     for await (const line of readLines(stream, OUTPUT_KEPT.tail)) {
       const text = redactLine(line.text);
       if (head.length < OUTPUT_KEPT.head) head += `${text}\n`;
       else tail = `${tail}${text}\n`.slice(-OUTPUT_KEPT.tail);
-      await show(text);
+      if (room < 0) continue;
+      room -= text.length + 1;
+      await show(room < 0 ? "… (the rest of this output is left out)" : text);
     }
   };
   const [exit] = await Promise.all([tree.exited.finally(tree.end), read(tree.stdout), read(tree.stderr)]);
@@ -110,7 +119,7 @@ async function runCommand(
     code: timedOut ? undefined : exit.code,
     ending: timedOut ? "timed out" : exit.description,
     output: plainText(head + (tail.length < OUTPUT_KEPT.tail ? "" : "…\n") + tail),
-    signalled: timedOut || exit.description.startsWith("SIG"),
+    timedOut,
   };
 }
 

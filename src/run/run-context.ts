@@ -4,6 +4,7 @@ import type { AppContext } from "../config/context.ts";
 import type { Role } from "../config/roles.ts";
 import type { Plan, Task } from "../plan/plan.ts";
 import type { Environment } from "../system/program.ts";
+import type { Route } from "../turn/decide.ts";
 import type { Attempt, Effects } from "../turn/turn.ts";
 import type { Workspaces } from "../workspace/workspace.ts";
 import type { RunFolder } from "./run-folder.ts";
@@ -38,6 +39,12 @@ export interface RunRequest {
   plan: Plan;
   roles: Role[];
   transport: Transport;
+  /** Runs the reviews, if the user has asked for them. */
+  reviewer?: Transport;
+  /** Set when the plan is one prompt, which has been routed and goes to the agent as it was typed. */
+  route?: Pick<Route, "model" | "atLeast" | "checked">;
+  /** Whether to go on though the check fails before any work. By default the run does. */
+  goesOnDespite?(failure: Failure): Promise<boolean>;
   /** Whether the transport can run a model. By default it can run any. */
   offers?(model: string): boolean;
   /** Without it, tasks work in place. */

@@ -1,10 +1,11 @@
 import type { FailureKind } from "../agent/failure.ts";
 import type { Task } from "../plan/plan.ts";
 import { isLocked } from "../system/lock.ts";
+import { MEBIBYTE, readTextFile } from "../system/text-file.ts";
 import type { Kept } from "../workspace/workspace.ts";
 import { readState } from "./event-log.ts";
 import type { RunFolder } from "./run-folder.ts";
-import type { AttemptState, Ending, RunState, Status, TaskState } from "./state.ts";
+import type { AttemptState, Ending, Review, RunState, Status, TaskState } from "./state.ts";
 
 export interface TaskResult {
   id: string;
@@ -23,6 +24,11 @@ export interface TaskResult {
   links?: string[];
   /** Holds the changes of a last attempt that failed. */
   ref?: string;
+  /** The agent's last message, cut in the middle if it is long. */
+  answer?: string;
+  read_only?: true;
+  /** Of the last attempt. */
+  review?: Pick<Review, "model" | "verdict">;
 }
 
 /** A run as `--json` prints it. */
@@ -97,6 +103,8 @@ function taskResult(
     failure: status === "failed" ? last?.end?.failure?.kind : undefined,
     links: last?.end?.links,
     ref: last?.end?.failure && last.end.ref,
+    read_only: last?.end?.read_only,
+    review: last?.end?.review && { model: last.end.review.model, verdict: last.end.review.verdict },
     files,
     rejected: last?.end?.rejected ?? [],
   };
@@ -108,12 +116,20 @@ function costOf(attempts: AttemptState[]): number | null {
 }
 
 function tokensOf(attempts: AttemptState[]): number | null {
-  const counts = attempts.flatMap(({ end }) => (end?.usage ? Object.values(end.usage) : []));
+  const counts = attempts
+    .flatMap(({ end }) => [end?.usage, end?.review?.usage])
+    .flatMap((usage) => Object.values(usage ?? {}));
   return counts.length > 0 ? counts.reduce((sum, tokens) => sum + tokens, 0) : null;
 }
 
 function rounded(usd: number): number {
   return Number(usd.toFixed(8));
+}
+
+export function withAnswers<Run extends RunResult>(run: Run, folder: RunFolder): Run {
+  const answerOf = ({ id, attempts }: TaskResult): string | undefined =>
+    (attempts > 0 && readTextFile(folder.answerOf(id), MEBIBYTE)) || undefined;
+  return { ...run, tasks: run.tasks.map((task) => ({ ...task, answer: answerOf(task) })) };
 }
 
 /** A run as it stands on disk, whether it is running, ended or killed. */

@@ -2,10 +2,13 @@ import { parseAgentArguments } from "../agent/arguments.ts";
 import { CANCELLED, describeFailure } from "../agent/failure.ts";
 import { traceOf } from "../classify/signature.ts";
 import { type AppContext, openMarket } from "../config/context.ts";
-import type { Options } from "../config/options.ts";
+import { maxAttemptsOf } from "../config/options.ts";
 import { labelsReaching } from "../learn/correction.ts";
 import { certainVerdict, logVerdict } from "../learn/judge-log.ts";
+import { everydayLabels } from "../models/ladder.ts";
+import { findRole } from "../plan/check-draft.ts";
 import type { Task } from "../plan/plan.ts";
+import { startsChecked } from "../plan/resolve.ts";
 import { listSome } from "../system/terminal-text.ts";
 import { needsOf } from "../turn/decide.ts";
 import { UNATTENDED } from "../turn/policy.ts";
@@ -16,12 +19,6 @@ import { budgetSpent, leftUnfinished } from "./scheduler.ts";
 import type { AttemptState } from "./state.ts";
 import { taskPrompt } from "./task-prompt.ts";
 
-const ATTEMPTS_WITH_A_CHECK = 3;
-
-export function maxAttemptsOf({ verify, max_attempts }: Options): number {
-  return max_attempts ?? (verify ? ATTEMPTS_WITH_A_CHECK : 1);
-}
-
 /** A task is a turn in a workspace. */
 export async function runTask(context: RunContext, task: Task): Promise<void> {
   const { signal, record, app, state, standIn } = context;
@@ -29,9 +26,14 @@ export async function runTask(context: RunContext, task: Task): Promise<void> {
   const attempts = state.tasks.get(task.id)?.attempts ?? [];
   const fail = (reason: string): void =>
     record({ type: "task-ended", task: task.id, status: "failed", reason });
+  const { route } = context;
+  const checked = route ? route.checked : startsChecked(app, task, findRole(context.roles, task.role));
   const { status } = await runTurn<TaskWork>(
     {
       labels: task,
+      checked,
+      routed: route?.model,
+      atLeast: route?.atLeast,
       needs: needsOf(taskPrompt(context, task), parseAgentArguments(context.agentArgs).flags.has("image")),
       pinned: task.pin && task.model,
       limits: { ...UNATTENDED, attempts: maxAttemptsOf(options) },
@@ -60,7 +62,8 @@ export async function runTask(context: RunContext, task: Task): Promise<void> {
     },
     standIn?.effectsFor(task) ?? realEffects(app),
   );
-  if (status === "ok") return standIn ? undefined : logCheckVerdict(app, task, attempts);
+  const tried = checked ? { ...task, ...everydayLabels(app.config.settings.ladders) } : task;
+  if (status === "ok") return standIn ? undefined : logCheckVerdict(app, tried, attempts);
   if (status === "stopped") {
     const reason = (!signal.aborted && budgetSpent(options.budget_usd, state)?.reason) || CANCELLED.message;
     return record(leftUnfinished(state, options, task.id, "cancelled", reason));

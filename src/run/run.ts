@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import { describeFailure, type Failure } from "../agent/failure.ts";
 import { offersOf } from "../agent/transport.ts";
 import { namedPath } from "../config/locations.ts";
 import type { OptionKey, Options, OptionTexts } from "../config/options.ts";
@@ -10,14 +11,19 @@ import { errorMessage, InputError } from "../system/problem.ts";
 import { endMarked, MARK_VARIABLE } from "../system/process-tree.ts";
 import { closeRun } from "./close-run.ts";
 import { guardedLog, readState } from "./event-log.ts";
-import { openWorkspaces } from "./open-workspaces.ts";
+import { openWorkspaces, type Places } from "./open-workspaces.ts";
 import type { RunContext, RunRequest, RunSite } from "./run-context.ts";
 import type { RunSettings } from "./run-folder.ts";
 import { runTask } from "./run-task.ts";
 import { attribution, type Schedule, scheduleOf, tasksToStart } from "./scheduler.ts";
-import { applyEvent, type RunState } from "./state.ts";
+import { applyEvent, hasBegun, type RunState } from "./state.ts";
 import { openStorage } from "./storage.ts";
 import { combineLogs } from "./task-log.ts";
+
+const DECLINED = {
+  code: "fails-already",
+  reason: "the check fails already, so nothing was started",
+} as const;
 
 /** Runs whatever is left of a plan. A new run and a resumed one differ only in their event log. */
 export async function executeRun(request: RunRequest, settings: RunSettings): Promise<RunState> {
@@ -76,7 +82,7 @@ async function carryOut(request: RunRequest, settings: RunSettings, state: RunSt
   };
   setMaxListeners(0, site.signal);
   site.record({ type: "run-started" });
-  const places = standIn
+  const { failsAlready, ...places }: Places = standIn
     ? await standIn.openWorkspaces(site.record).then((workspaces) => ({ workspaces, home: workspaces }))
     : await openWorkspaces(site, await openStorage(folder, settings.mark, { paths, env: invocation.env }));
   const { env, agentArgs: args, signal } = site;
@@ -91,6 +97,8 @@ async function carryOut(request: RunRequest, settings: RunSettings, state: RunSt
     places.workspaces.isolated ? "apart" : state.obstacle ? "in-turn" : "shared",
   );
   try {
+    if (failsAlready && !(await goesOn(context, failsAlready)))
+      return await closeRun(context, schedule, DECLINED);
     await runTasks(context, schedule, fault);
     // With the event log unwritable, say on a full disk, the agents have been stopped and no more can be done.
     fault.signal.throwIfAborted();
@@ -99,6 +107,13 @@ async function carryOut(request: RunRequest, settings: RunSettings, state: RunSt
     for (const place of new Set([places.workspaces, places.home]))
       await place.close().catch((error) => app.warn(errorMessage(error)));
   }
+}
+
+/** Every attempt may then fail for a reason that is not its own, and each costs more than the last. */
+async function goesOn({ app, state, signal, goesOnDespite }: RunContext, failure: Failure): Promise<boolean> {
+  if (signal.aborted || hasBegun(state)) return true;
+  app.warn(`before any work, ${describeFailure(failure)}`);
+  return (await goesOnDespite?.(failure)) ?? true;
 }
 
 async function runTasks(context: RunContext, schedule: Schedule, fault: AbortController): Promise<void> {

@@ -55,6 +55,10 @@ export function initialState(ids: string[]): RunState {
   };
 }
 
+export function hasBegun({ tasks }: RunState): boolean {
+  return [...tasks.values()].some(({ attempts }) => attempts.length > 0);
+}
+
 /** One step of the fold. It changes `state` in place, so that a step costs the same in a plan of any size. */
 export function applyEvent(state: RunState, event: LoggedEvent): RunState {
   if (event.type === "undone") return Object.assign(state, { undone: true });
@@ -128,7 +132,15 @@ export type Status = "ok" | "failed" | "skipped" | "cancelled";
 /** Why a run did not succeed. The code decides what the user is advised to do next. */
 export interface Ending {
   reason?: string;
-  code?: Held["code"] | "check-failed" | "budget";
+  code?: Held["code"] | "check-failed" | "fails-already" | "budget";
+}
+
+export interface Review {
+  model?: string;
+  /** Absent when none could be had. */
+  verdict?: "approve" | "reject";
+  usage?: Usage;
+  cost_usd: number | null;
 }
 
 export interface AttemptEnded {
@@ -137,8 +149,11 @@ export interface AttemptEnded {
   /** Absent when the task is done. */
   failure?: Pick<Failure, "kind" | "code" | "message">;
   usage?: Usage;
-  /** Null when unknown. */
+  /** With that of the review. Null when unknown. */
   cost_usd: number | null;
+  review?: Review;
+  /** Its answer is all that the task gives. */
+  read_only?: true;
   files?: string[];
   /** Tool calls that the agent was not allowed, though it calls such a run a success. */
   rejected?: string[];

@@ -1,6 +1,8 @@
+import { type Failure, isRefusal } from "../agent/failure.ts";
 import { sampleText } from "../classify/builtin/sample.ts";
 import { findRole } from "../plan/check-draft.ts";
 import type { Task } from "../plan/plan.ts";
+import { listSome } from "../system/terminal-text.ts";
 import { MEBIBYTE, readTextFile } from "../system/text-file.ts";
 import type { RunContext } from "./run-context.ts";
 
@@ -9,7 +11,7 @@ const MAX_HAND_OFF_CHARS = 24_000;
 const LEAST_SHARE_CHARS = 300;
 
 /** What an agent reads on stdin. The task comes last, exactly as written. */
-export function taskPrompt(context: RunContext, task: Task, failedCheck?: { output?: string }): string {
+export function taskPrompt(context: RunContext, task: Task, failedCheck?: Failure): string {
   const { request, tasks } = context.plan;
   const scope = tasks.length > 1 ? "Other agents do the other parts. Do only the task at the end.\n\n" : "";
   const forbidden = [...(context.plan.forbidden_files ?? []), ...(task.forbidden_files ?? [])];
@@ -18,20 +20,31 @@ export function taskPrompt(context: RunContext, task: Task, failedCheck?: { outp
     request && request !== task.description && `ORIGINAL REQUEST:\n${scope}${request}`,
     handOff(context, task),
     forbidden.length > 0 && `DO NOT CHANGE THESE FILES, or the task fails:\n${forbidden.join("\n")}`,
-    failedCheck ? checkFeedback(context, failedCheck.output) : leftovers(context, task),
-    `TASK:\n${task.description}`,
-  ];
-  return sections.filter(Boolean).join("\n\n---\n\n");
+    failedCheck ? checkFeedback(context, task, failedCheck) : leftovers(context, task),
+  ].filter(Boolean);
+  if (context.route && sections.length === 0) return task.description;
+  return [...sections, `TASK:\n${task.description}`].join("\n\n---\n\n");
+}
+
+/** What a task's earlier attempts changed, where the next one will find it. */
+export function filesLeftBy({ state, workspaces }: RunContext, { id }: Task): string[] {
+  return workspaces.isolated ? [] : (state.tasks.get(id)?.files ?? []);
 }
 
 function leftovers({ state, workspaces }: RunContext, { id }: Task): string | undefined {
-  const again = !workspaces.isolated && (state.tasks.get(id)?.attempts.length ?? 0) > 1;
-  return again ? "An earlier attempt at this task was cut short, so part of it may be done." : undefined;
+  const earlier = workspaces.isolated ? [] : (state.tasks.get(id)?.attempts.slice(0, -1) ?? []);
+  const worked = earlier.some(({ end }) => !isRefusal(end?.failure?.kind) || end?.files?.length);
+  return worked ? "An earlier attempt at this task was cut short, so part of it may be done." : undefined;
 }
 
-function checkFeedback({ app, workspaces }: RunContext, output = ""): string {
-  const fate = workspaces.isolated ? "Its changes were discarded." : "Its changes are still in place.";
-  return `AN EARLIER ATTEMPT FAILED THE CHECK:\n${fate}\n$ ${app.config.options.verify}\n${output}`;
+function checkFeedback(context: RunContext, task: Task, { code, output = "" }: Failure): string {
+  const left = listSome(filesLeftBy(context, task));
+  const fate = context.workspaces.isolated
+    ? "Its changes were discarded."
+    : `Its changes are still in place${left && `, in ${left}`}.`;
+  return code === "rejected"
+    ? `A REVIEWER REJECTED AN EARLIER ATTEMPT:\n${fate}\n${output}`
+    : `AN EARLIER ATTEMPT FAILED THE CHECK:\n${fate}\n$ ${context.app.config.options.verify}\n${output}`;
 }
 
 function handOff({ folder, state }: RunContext, { depends_on }: Task): string | undefined {

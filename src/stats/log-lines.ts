@@ -38,7 +38,7 @@ export const usageLineSchema = z.object({
     .string()
     .trim()
     .toLowerCase()
-    .pipe(z.enum(["wrapper", "plan", "planner"])),
+    .pipe(z.enum(["wrapper", "plan", "planner", "review"])),
   model: name,
   picked: optional(name),
   usage: optional(

@@ -8,6 +8,7 @@ import { everydayLabels, findBucket } from "../models/ladder.ts";
 import { type Market, meetsNeeds, type Needs, obstacle } from "../models/market.ts";
 import { type Choice, pickAtLeast, pickModel, strengthOf } from "../models/pick.ts";
 import { TUNING } from "../models/tuning.ts";
+import { CHECKED_START, checkedStart } from "./policy.ts";
 
 /** What the policy remembers of a chat. */
 export interface ChatState {
@@ -27,6 +28,8 @@ export interface Reading extends Pick<Classification, "labels" | "why" | "byUser
   /** Only for a later turn. */
   stance?: Stance;
   stronger?: boolean;
+  /** A check or a review will judge the work. */
+  checked?: boolean;
 }
 
 export interface Decision extends Choice {
@@ -36,6 +39,8 @@ export interface Decision extends Choice {
   byChat?: boolean;
   /** The strength that was sought, which a failover keeps to. */
   atLeast?: number;
+  /** It is the everyday model because the work will be checked. */
+  checked?: boolean;
   /** What would have been picked but for `why`. */
   alternative?: string;
   /** The chat after this turn. */
@@ -111,8 +116,12 @@ class Options {
     this.#market = market;
     this.#reading = reading;
     this.#chat = chat;
-    this.fresh = this.#pick(reading.labels, reading.why);
-    this.everyday = this.#pick(everydayLabels(market.ladders), "");
+    const labels = everydayLabels(market.ladders);
+    const checked = reading.checked && !reading.byUser;
+    this.everyday = checked
+      ? { ...checkedStart(market, reading.needs), labels, why: CHECKED_START, checked }
+      : this.#pick(labels, "");
+    this.fresh = checked ? this.everyday : this.#pick(reading.labels, reading.why);
   }
 
   /** The chat's model, or the like of it when that cannot be used. */

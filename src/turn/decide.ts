@@ -38,6 +38,8 @@ export interface Circumstances {
   chat?: Chat;
   /** `--stronger`. */
   stronger?: boolean;
+  /** A check or a review will judge the work. */
+  checked?: boolean;
   hasPictures?: boolean;
   /** Of files that are sent along with the text. */
   attachedBytes?: number;
@@ -48,22 +50,22 @@ export interface Circumstances {
 export async function routePrompt(
   app: AppContext,
   text: string,
-  { chat, stronger, hasPictures, attachedBytes, offers }: Circumstances = {},
+  { chat, stronger, checked, hasPictures, attachedBytes, offers }: Circumstances = {},
 ): Promise<Route> {
   const elapsed = stopwatch();
   const prompt = text.trim().normalize();
   const heard = chat && prompt ? readStance(app, prompt, chat) : undefined;
   const stages = stagesOf(app);
-  // The words of an approval or a complaint do not describe the work, so they are not worth a wait for Ollama.
+  // The labels of an approval, a complaint or checked work do not choose the model, so they are not worth a wait for Ollama.
   const classification = await classify(
-    heard && heard !== "new" ? { ...stages, ollama: undefined } : stages,
+    checked || (heard && heard !== "new") ? { ...stages, ollama: undefined } : stages,
     prompt,
   );
   // A rule matches a whole request, which therefore stands by itself.
   const stance = heard && classification.source === "fastpath" ? "new" : heard;
   const market = { ...openMarket(app), offers };
   const needs = needsOf(prompt, hasPictures, attachedBytes);
-  const decision = chooseModel(market, { ...classification, needs, stance, stronger }, chat);
+  const decision = chooseModel(market, { ...classification, needs, stance, stronger, checked }, chat);
   const { defaultId } = market.ladders;
   if (!prompt && !chat?.model && !stronger && !obstacle(market, defaultId))
     Object.assign(decision, { model: defaultId, candidates: [], note: "the default model" });

@@ -30,7 +30,7 @@ export function logRoute({ config, warn }: AppContext, prompt: string, route: Ro
 
 /** How an agent's run went. router.log is written before it starts, and so cannot say. */
 export interface Spending {
-  origin: "wrapper" | "plan" | "planner";
+  origin: "wrapper" | "plan" | "planner" | "review";
   model: string;
   /** The model on the wrapper's line in router.log, which a failover has since replaced. */
   picked?: string;

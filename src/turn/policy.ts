@@ -1,9 +1,10 @@
 // What follows a failed attempt. It is pure: no clock, no files, no randomness of its own.
 import { type Failure, type FailureKind, isRefusal, REFUSALS } from "../agent/failure.ts";
-import { figuresOf } from "../models/figures.ts";
+import { figuresOf, TIER_FLOORS, tierOf } from "../models/figures.ts";
 import type { Labels } from "../models/labels.ts";
-import { blockOf, isOffered, type Market, meetsNeeds, type Needs } from "../models/market.ts";
-import { pickAmong, pickAtLeast, pickModel, strengthOf } from "../models/pick.ts";
+import { everydayLabels } from "../models/ladder.ts";
+import { blockOf, isOffered, type Market, meetsNeeds, type Needs, obstacle } from "../models/market.ts";
+import { type Choice, pickAmong, pickAtLeast, pickModel, strengthOf } from "../models/pick.ts";
 
 /** Points of score. The benchmark's makers warn that smaller gaps may be noise. */
 export const CLEARLY_STRONGER = 3;
@@ -36,6 +37,8 @@ export interface Demand {
   needs: Needs;
   /** A strength that the labels alone do not ask for. */
   atLeast?: number;
+  /** A check or a review will judge the work, so it starts on the everyday model whatever the labels say. */
+  checked?: boolean;
   /** The user's own choice, which is never replaced. */
   pinned?: string;
 }
@@ -78,25 +81,71 @@ export function nextStep(
 /** The model for the next attempt, or undefined when none is usable. */
 export function nextModel(market: Market, demand: Demand, history: FailedAttempt[]): string | undefined {
   if (demand.pinned) return demand.pinned;
-  const lastFailedModel = history.findLast(({ failure }) => MODEL_FAULTS.includes(failure.kind))?.model;
+  const failed = history
+    .filter(({ failure }) => MODEL_FAULTS.includes(failure.kind))
+    .map(({ model }) => model);
   const model =
-    (lastFailedModel && escalation(market, demand, lastFailedModel)) ??
+    (failed.length > 0 ? escalation(market, demand.needs, failed) : undefined) ??
     ofAnotherVendor(market, demand, history) ??
     (demand.atLeast ? pickAtLeast(market, demand.atLeast, demand.needs)?.model : undefined) ??
-    pickModel(market, demand.labels, demand.needs).model;
+    (demand.checked ? checkedStart(market, demand.needs) : pickModel(market, demand.labels, demand.needs))
+      .model;
   return blockOf(market, model) || !isOffered(market, model) ? undefined : model;
 }
 
-/** A clearly stronger model. With none left, another try at the same level still has the check's output to go by. */
-function escalation(market: Market, { labels, needs }: Demand, failed: string): string | undefined {
-  const level = strengthOf(market, failed);
-  const isStepUp = (id: string, strength: number): boolean =>
-    id !== failed && strength >= (level ?? 0) + CLEARLY_STRONGER && meetsNeeds(market, id, needs);
-  // Aiming high makes each of the few attempts a real step up.
-  const effort = labels.effort === "max" ? "max" : "high";
-  const stronger = pickAmong({ ...market, scoring: true }, { ...labels, effort }, isStepUp)?.model;
-  if (stronger || level === undefined) return stronger ?? failed;
-  return pickAmong(market, { ...labels, effort: "max" }, (_, strength) => strength >= level)?.model;
+export const CHECKED_START = "a check will judge the work, so it starts on the everyday model";
+
+/** With a check, a best buy and then a frontier model solve more than the frontier alone, so `best` starts there too. */
+export function checkedStart(market: Market, needs: Needs): Choice {
+  const profile = market.profile === "best" ? "balanced" : market.profile;
+  return pickModel({ ...market, profile }, everydayLabels(market.ladders), needs);
+}
+
+/** The cheapest frontier model, else the strongest that there is. */
+export function frontierModel(market: Market, needs: Needs): string {
+  const strongest = { ...everydayLabels(market.ladders), effort: "max" } as const;
+  return (pickAtLeast(market, TIER_FLOORS[2], needs) ?? pickModel(market, strongest, needs)).model;
+}
+
+/** The models that would try in turn, were each to fail the check. */
+export function escalationOrder(market: Market, demand: Demand, first: string, attempts: number): string[] {
+  const order = [first];
+  while (order.length < attempts)
+    order.push(demand.pinned ?? escalation(market, demand.needs, order) ?? (order.at(-1) as string));
+  return order;
+}
+
+/**
+ * A second best buy, since two cheap models fail at different things, and those of two vendors most of all.
+ * Then the frontier. With nothing stronger left, another try at the same level still has the check's output to go by.
+ */
+function escalation(market: Market, needs: Needs, failed: string[]): string | undefined {
+  const last = failed.at(-1) as string;
+  const strength = (id: string): number | undefined => strengthOf(market, id);
+  const level = strength(last) ?? TIER_FLOORS[1];
+  const untried = (floor: number, wanted: (id: string) => boolean = () => true): string | undefined =>
+    pickAtLeast(market, floor, needs, (id) => !failed.includes(id) && wanted(id))?.model;
+  const isOrdinary = (id: string): boolean => tierOf(strength(id) ?? 0) < 2;
+  const isRival = (id: string): boolean => isOrdinary(id) && vendorOf(market, id) !== vendorOf(market, last);
+  const ordinary = Math.max(level, TIER_FLOORS[1]);
+  const secondBuy =
+    failed.length === 1 && market.profile !== "best"
+      ? (untried(ordinary, isRival) ?? untried(ordinary, isOrdinary))
+      : undefined;
+  const strongest = (): string | undefined => {
+    const model = frontierModel(market, needs);
+    return (strength(model) ?? 0) > level ? model : undefined;
+  };
+  return (
+    secondBuy ??
+    untried(tierOf(level) < 2 ? TIER_FLOORS[2] : level + CLEARLY_STRONGER) ??
+    strongest() ??
+    (obstacle(market, last) ? pickAtLeast(market, level, needs)?.model : last)
+  );
+}
+
+function vendorOf({ figures }: Market, id: string): string | undefined {
+  return figuresOf(figures, id).vendor;
 }
 
 /** A refusal in unknown words may hold for the vendor's other models, so the next try tests that it does not hold for all. */
@@ -105,11 +154,13 @@ function ofAnotherVendor(
   { labels, needs }: Demand,
   history: FailedAttempt[],
 ): string | undefined {
-  const vendorOf = (id: string): string | undefined => figuresOf(market.figures, id).vendor;
   const suspects = history
     .filter(({ failure }) => failure.kind === "refused")
-    .map(({ model }) => vendorOf(model));
+    .map(({ model }) => vendorOf(market, model));
   if (suspects.length === 0) return undefined;
-  return pickAmong(market, labels, (id) => !suspects.includes(vendorOf(id)) && meetsNeeds(market, id, needs))
-    ?.model;
+  return pickAmong(
+    market,
+    labels,
+    (id) => !suspects.includes(vendorOf(market, id)) && meetsNeeds(market, id, needs),
+  )?.model;
 }

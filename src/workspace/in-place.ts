@@ -7,7 +7,7 @@ import { listSome } from "../system/terminal-text.ts";
 import { ignoredRoots, isDependencies, smallRoots } from "./ignored.ts";
 import type { Journal, Owner } from "./journal.ts";
 import { isFolder, lstatWithin, rootOf, scan } from "./listing.ts";
-import { revertedFiles } from "./undo.ts";
+import { revertedFiles, treesAround } from "./undo.ts";
 import { Watch } from "./watch.ts";
 import type { Reported, TaskScope, Workspace, WorkspaceRequest, Workspaces } from "./workspace.ts";
 
@@ -52,6 +52,7 @@ export function inPlace(setting: InPlace): Workspaces {
         const seen = changedFiles(before, after).filter((file) => task?.mayHaveWritten(file));
         return { files: [...new Set([...reported.wrote, ...seen])].sort() };
       },
+      diff: (files) => watch.diff(files),
       merge: async (record) => void record(),
       close: () => watch.leave(isOwn),
     };
@@ -126,6 +127,17 @@ class SharedWatch {
       await this.#watch?.recordUnwatched(wrote.map((file) => this.#fromTop(file)));
       await this.#record(isOwn);
       this.#onlyChecking = this.#active === 1;
+    });
+  }
+
+  /** The changes to these files since the run began, without the user's own between attempts. */
+  async diff(files: string[]): Promise<string> {
+    const { journal } = this.#setting;
+    const wanted = new Set(files.map((file) => this.#fromTop(file)));
+    return this.#inTurn(async () => {
+      if (this.#broken) return "";
+      const changes = journal.read().filter(({ path, owner }) => wanted.has(path) && owner !== "check");
+      return (await journal.git()).run(["diff-tree", "-p", ...(await treesAround(journal, changes))]);
     });
   }
 

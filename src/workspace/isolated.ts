@@ -58,6 +58,7 @@ export async function inWorktrees(isolation: Isolation): Promise<Worktrees> {
       variables: slot.relocation.variables(isolation.env),
       publishable: mayBePushed ? start : undefined,
       changes: async ({ wrote }) => (await attempt?.changes(wrote)) ?? { files: [] },
+      diff: () => git.run(["diff-tree", "-p", start, attempt?.commit ?? start]),
       merge: (record) =>
         inTurn(async () => {
           const commit = attempt?.commit ?? start;

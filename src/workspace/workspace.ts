@@ -46,6 +46,8 @@ export interface Workspace {
   publishable?: string;
   /** What the attempt changed, now safely stored. After a check, that includes its fixes, but not its new files. */
   changes(reported: Reported): Promise<Changes>;
+  /** The task's changes to these files so far, as a patch. Call it after `changes`. */
+  diff(files: string[]): Promise<string>;
   /** Adds the changes to the run's result, or gives the files that conflict. `record` is called before any other merge can begin. */
   merge(record: (heads?: Heads) => void): Promise<string[] | undefined>;
   close(): Promise<void>;

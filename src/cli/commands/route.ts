@@ -55,7 +55,11 @@ export async function route(
   if (options.plan) {
     if (!prompt.trim()) throw new InputError("there is no request to plan; give one");
     const { planFromRequest, printPlan } = await import("../plan/obtain-plan.ts");
-    return printPlan(app, await planFromRequest(app, prompt, Boolean(options.explain)), options);
+    return printPlan(
+      app,
+      await planFromRequest(app, prompt, { explain: Boolean(options.explain), toRun: false, agentArgs: [] }),
+      options,
+    );
   }
   const chat = options.continue || options.resume ? recallChat(app, options.resume) : undefined;
   const decision = await routeAndRecord(app, prompt, { chat, stronger: options.stronger });

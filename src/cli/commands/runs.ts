@@ -6,7 +6,7 @@ import { table } from "../../report/table.ts";
 import { cleanRun } from "../../run/clean.ts";
 import { diffRun, undoRun } from "../../run/run-changes.ts";
 import { RunFolder } from "../../run/run-folder.ts";
-import { inspectRun } from "../../run/run-result.ts";
+import { inspectRun, withAnswers } from "../../run/run-result.ts";
 import type { Home } from "../../run/storage.ts";
 import { collecting, InputError, type Problem, warnOfProblems } from "../../system/problem.ts";
 import { count, listSome, oneLine, plainText, quote } from "../../system/terminal-text.ts";
@@ -63,7 +63,7 @@ function list({ json }: RunsOptions): void {
 
 function show(id: string, { json }: RunsOptions): void {
   const folder = RunFolder.find(home(), id);
-  const run = inspectRun(folder);
+  const run = withAnswers(inspectRun(folder), folder);
   const next = folder.keepsState()
     ? undefined
     : `cursor-auto-plan --exec --plan-file ${quote(folder.planFile)}`;

@@ -39,14 +39,17 @@ export async function plan(flags: PlanFlags, command: Command, args: string[]): 
     ];
     return (await import("./watch-run.ts")).replay(flags.replay, Boolean(flags.json), unused);
   }
+  const warnings = new Set<string>();
   const app = {
-    ...(await openContext(settingFlags(command), NAME)),
+    ...(await openContext(settingFlags(command), NAME, warnings)),
     ask: async (...question: [string, AbortSignal?]) => (await import("./confirm.ts")).confirm(...question),
   };
   const execution = {
     json: Boolean(flags.json),
     dryRun: Boolean(flags.dryRun),
     accept: Boolean(flags.accept),
+    yes: Boolean(flags.yes),
+    warnings,
     agentArgs,
     model,
     record: await recordingFolder(flags),
@@ -58,15 +61,19 @@ export async function plan(flags: PlanFlags, command: Command, args: string[]): 
   if (flags.exec) (await import("../../app/transports.ts")).refuseUncountableBudget(app.config.options);
   const { planFromFile, planFromRequest, printPlan } = await import("./obtain-plan.ts");
   const typed = flags.print ?? flags.prompt;
+  const toRun = Boolean(flags.exec && !flags.dryRun);
   const made =
     flags.planFile === undefined
-      ? await planFromRequest(app, await readRequest(typed, app.warn), Boolean(flags.explain), agentArgs)
-      : await planFromFile(app, flags.planFile, typed, flags.exec && !flags.dryRun);
+      ? await planFromRequest(app, await readRequest(typed, app.warn), {
+          explain: Boolean(flags.explain),
+          toRun,
+          agentArgs,
+        })
+      : await planFromFile(app, flags.planFile, typed, toRun);
   if (!flags.exec) return printPlan(app, pinnedTo(made, model), flags);
   await (await import("./execute.ts")).startRun(app, pinnedTo(made, model), {
     ...execution,
     fresh: flags.planFile === undefined,
-    yes: Boolean(flags.yes),
   });
 }
 

@@ -10,20 +10,30 @@ const oneAtATime = pLimit(1);
 
 /** The user's answer, or undefined when there is no terminal to ask on. `signal` withdraws the question. */
 export async function confirm(question: string, signal?: AbortSignal): Promise<boolean | undefined> {
-  if (!isTerminal(2)) return undefined;
-  return oneAtATime(() => !signal?.aborted && withStillScreen(() => ask(question, signal)));
+  const answer = await prompt(`${question} [y/N]`, signal);
+  return answer === undefined ? undefined : isYes(answer);
 }
 
-async function ask(question: string, signal: AbortSignal | undefined): Promise<boolean | undefined> {
+export function isYes(answer: string): boolean {
+  return /^y(es)?$/i.test(answer);
+}
+
+/** What the user types, which is empty if the question is withdrawn. Undefined with no terminal. */
+export async function prompt(question: string, signal?: AbortSignal): Promise<string | undefined> {
+  if (!isTerminal(2)) return undefined;
+  return oneAtATime(() => (signal?.aborted ? "" : withStillScreen(() => ask(question, signal))));
+}
+
+async function ask(question: string, signal: AbortSignal | undefined): Promise<string | undefined> {
   const input = keyboard();
   if (!input) return undefined;
   const lines = createInterface({ input, output: process.stderr, terminal: false, signal });
   const closed = new Promise<undefined>((resolve) => lines.once("close", () => resolve(undefined)));
-  const answer = await Promise.race([lines.question(`${oneLine(question)} [y/N] `), closed]);
+  const answer = await Promise.race([lines.question(`${oneLine(question)} `), closed]);
   lines.close();
   if (input !== process.stdin) input.destroy();
   if (answer === undefined) process.stderr.write("\n");
-  return /^y(es)?$/i.test(answer?.trim() ?? "");
+  return answer?.trim() ?? "";
 }
 
 /** Stdin may have been a piped request, or ended by Ctrl-D, with the user still at the terminal. */

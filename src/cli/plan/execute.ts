@@ -1,4 +1,4 @@
-import { relative } from "node:path";
+import { join, relative } from "node:path";
 import { acpArguments } from "../../agent/acp/arguments.ts";
 import { printArguments } from "../../agent/print-transport.ts";
 import type { AgentRequest } from "../../agent/transport.ts";
@@ -18,7 +18,8 @@ import { redact, redactKnown } from "../../system/redact.ts";
 import { quote } from "../../system/terminal-text.ts";
 import { EXIT } from "../command-line.ts";
 import { print, printJson } from "../output.ts";
-import { confirm } from "./confirm.ts";
+import { confirm, isYes, prompt } from "./confirm.ts";
+import { editPlan } from "./edit-plan.ts";
 import { showPlan } from "./obtain-plan.ts";
 import { concludeRun, watchRun } from "./watch-run.ts";
 
@@ -26,6 +27,10 @@ export interface Execution {
   json: boolean;
   dryRun: boolean;
   accept: boolean;
+  /** Ask nothing that has a default. */
+  yes: boolean;
+  /** What stderr has been told so far. */
+  warnings: Set<string>;
   agentArgs: string[];
   /** The user's own model, for every task. */
   model?: string;
@@ -37,23 +42,41 @@ export interface Execution {
 export async function startRun(
   app: AppContext,
   plan: Plan,
-  execution: Execution & { fresh: boolean; yes: boolean },
+  execution: Execution & { fresh: boolean },
 ): Promise<void> {
   const { config, warn } = app;
-  const asking = execution.fresh && !execution.yes && !execution.dryRun && Boolean(process.stderr.isTTY);
+  const { fresh, agentArgs } = execution;
+  const asking = fresh && !execution.yes && !execution.dryRun && Boolean(process.stderr.isTTY);
+  const shown = (file: string): string => relative(config.invocation.cwd, file);
+  const keep = (kept: Plan): RunFolder => createRunFolder(app, kept, agentArgs);
+  const present = async (next: Plan): Promise<Prepared> => {
+    if (fresh) requireApproval(app, next, () => shown(keep(next).planFile));
+    return prepare(app, next, agentArgs);
+  };
   if (asking) showPlan(app, plan, process.stderr);
   else for (const warning of plan.warnings) warn(`warning: ${warning}`);
-  const create = (): RunFolder => createRunFolder(app, plan, execution.agentArgs);
-  if (execution.dryRun) return dryRun(app, plan, create().id, execution);
+  if (execution.dryRun) return dryRun(app, plan, keep(plan).id, execution);
 
-  if (execution.fresh) requireApproval(app, plan, () => relative(config.invocation.cwd, create().planFile));
-  const prepared = await prepare(app, plan, execution.agentArgs);
-  if (asking && (await confirm("Run this plan?")) === false) {
-    warn(`nothing was run; the plan is kept in ${relative(config.invocation.cwd, create().planFile)}`);
-    process.exitCode = EXIT.failed;
-    return;
+  let prepared = await present(plan);
+  let editedFile: string | undefined;
+  for (let usable = true; asking; ) {
+    const answer =
+      (await prompt(usable ? "Run this plan? [y/N, or e to edit]" : "Edit it again? [e/N]")) ?? "y";
+    if (usable && isYes(answer)) break;
+    if (!/^e(dit)?$/i.test(answer) && !isYes(answer)) {
+      warn(`nothing was run; the plan is kept in ${shown(editedFile ?? keep(plan).planFile)}`);
+      process.exitCode = EXIT.failed;
+      return;
+    }
+    editedFile ??= join(keep(plan).path, "edited-plan.yaml");
+    const edited = await editPlan(app, plan, editedFile);
+    usable = edited !== undefined;
+    if (!edited) continue;
+    showPlan(app, edited, process.stderr);
+    prepared = await present(edited);
   }
-  const { folder, settings } = openNewRun(prepared, execution.agentArgs);
+  if (asking) for (const warning of prepared.plan.warnings) execution.warnings.add(`warning: ${warning}`);
+  const { folder, settings } = openNewRun(prepared, agentArgs);
   await run(prepared, folder, settings, execution);
 }
 
@@ -69,17 +92,19 @@ async function run(
   prepared: Prepared,
   folder: RunFolder,
   settings: RunSettings,
-  { json, accept, record }: Execution,
+  { json, accept, yes, record, warnings }: Execution,
 ): Promise<void> {
   const { app, plan } = prepared;
   const { result } = await watchRun({ folder, tasks: plan.tasks, json }, async (observer, signal) => {
-    const request = { ...prepared, folder, accept, observer, signal };
+    const goesOnDespite = async (): Promise<boolean> =>
+      yes || ((await confirm("Go on all the same?", signal)) ?? true);
+    const request = { ...prepared, folder, accept, observer, signal, goesOnDespite };
     const watched = record ? recorded(request, record, VERSION) : request;
     return { state: await executeRun(watched, settings) };
   });
   if (record)
     app.warn(`recorded in ${record}; it quotes your prompts and code, so read it before you share it`);
-  concludeRun(result, json);
+  concludeRun(result, json, [...warnings]);
 }
 
 /** What an attempt would start. A transport that has no command gives its name instead. */

@@ -8,11 +8,10 @@ import type { RunState } from "../../run/state.ts";
 import { oneLine, plainText } from "../../system/terminal-text.ts";
 import { stopwatch } from "../../system/time.ts";
 import { coloursFor, drained, isLive } from "../output.ts";
+import { erasers } from "../session.ts";
 
 const FRAME_MS = 100;
 
-/** How to wipe each picture that is being redrawn. */
-const erasers = new Set<() => void>();
 let still = false;
 
 export interface View extends Observer {
@@ -53,8 +52,6 @@ function liveView(resultOf: (state: RunState) => RunResult): View {
   return {
     event(event, state) {
       latest = state;
-      // A warning follows, which the next frame would draw over.
-      if (event.type === "in-place") for (const erase of erasers) erase();
       if (event.type === "attempt-started") actions.set(event.task, "starting");
       if (event.type === "attempt-ended" && event.failure) actions.set(event.task, event.failure.message);
     },

@@ -1,7 +1,8 @@
 import { resolve } from "node:path";
-import { chooseAuthor, planFromSource } from "../../app/planning.ts";
+import { choosePlanner, openAuthor, planFromSource } from "../../app/planning.ts";
 import type { AppContext } from "../../config/context.ts";
 import { figuresOf } from "../../models/figures.ts";
+import { foreseeCalls } from "../../plan/forecast.ts";
 import type { Plan } from "../../plan/plan.ts";
 import { readPlanSource } from "../../plan/plan-file.ts";
 import { type Author, type Planning, planRequest } from "../../plan/planner.ts";
@@ -29,24 +30,22 @@ export async function planFromFile(
 export async function planFromRequest(
   app: AppContext,
   request: string,
-  explain: boolean,
-  agentArgs: string[] = [],
+  { explain, toRun, agentArgs }: { explain: boolean; toRun: boolean; agentArgs: string[] },
 ): Promise<Plan> {
+  const planner = await choosePlanner(app, toRun);
   const planWith = async (signal: AbortSignal): Promise<Plan> => {
-    const author = await chooseAuthor({ ...app, ask: confirm }, request, agentArgs, signal);
+    const author = await openAuthor({ ...app, ask: confirm }, planner, agentArgs, signal);
     const planning = await withProgress(`planning with ${author.name}…`, planRequest(app, author, request));
     if (explain || app.config.options.explain) explainPlanning(planning, author);
     return planning.plan;
   };
   // Only an agent has to be stopped in good order. A call to Ollama ends with our process.
-  return app.config.options.planner === "agent"
-    ? interruptible(planWith)
-    : planWith(new AbortController().signal);
+  return planner === "agent" ? interruptible(planWith) : planWith(new AbortController().signal);
 }
 
 export function showPlan(app: AppContext, plan: Plan, stream: NodeJS.WriteStream): void {
   const usdOf = (model: string): number | undefined => figuresOf(app.config.settings.figures, model).usd;
-  stream.write(`${planText(plan, usdOf, coloursFor(stream))}\n`);
+  stream.write(`${planText(plan, foreseeCalls(app, plan), usdOf, coloursFor(stream))}\n`);
 }
 
 export function printPlan(

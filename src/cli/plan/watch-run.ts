@@ -5,7 +5,7 @@ import { summaryText } from "../../report/summary.ts";
 import type { Observer } from "../../run/run-context.ts";
 import type { RunFolder } from "../../run/run-folder.ts";
 import type { PlannedTask, RunResult } from "../../run/run-result.ts";
-import { runResult } from "../../run/run-result.ts";
+import { runResult, withAnswers } from "../../run/run-result.ts";
 import type { RunState } from "../../run/state.ts";
 import { InputError } from "../../system/problem.ts";
 import { EXIT } from "../command-line.ts";
@@ -33,19 +33,21 @@ export async function watchRun<Ending extends { state: RunState }>(
   const view = openView(json, (state) => runResult(folder.id, state, tasks, true));
   const ending = await interruptible((signal) => carryOut(view, signal)).finally(view.close);
 
-  const result = runResult(folder.id, ending.state, tasks);
+  const result = withAnswers(runResult(folder.id, ending.state, tasks), folder);
   process.stderr.write(`\n${summaryText(result, shownPath, coloursFor(process.stderr), next)}\n`);
   return { ...ending, result };
 }
 
-export function concludeRun(result: RunResult, json: boolean): void {
-  if (json) printJson(result, 0);
+/** `warnings` are those that stderr got apart from the summary. */
+export function concludeRun(result: RunResult, json: boolean, warnings: string[]): void {
+  if (json) printJson({ ...result, notices: [...new Set([...warnings, ...result.notices])] }, 0);
   if (result.status !== "ok") process.exitCode ??= EXIT.failed;
 }
 
 /** `unused` names what the user gave that only a real run could use. */
 export async function replay(source: string, json: boolean, unused: string[]): Promise<void> {
-  const warn = warner("cursor-auto-plan");
+  const warnings = new Set<string>();
+  const warn = warner("cursor-auto-plan", warnings);
   if (unused.length > 0) warn(`a replay goes by its recording, and ignores ${unused.join(", ")}`);
   const recording = await openRecording(resolve(source));
   const folder = createReplayFolder(process.cwd(), recording);
@@ -55,5 +57,5 @@ export async function replay(source: string, json: boolean, unused: string[]): P
     (observer, signal) => replayRun(recording, { folder, observer, signal, warn }),
   );
   if (fault) throw new InputError({ source, message: fault });
-  concludeRun(result, json);
+  concludeRun(result, json, [...warnings]);
 }

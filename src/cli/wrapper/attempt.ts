@@ -6,6 +6,7 @@ import type { Program } from "../../system/program.ts";
 import { type Chat, rememberChat } from "../../turn/chats.ts";
 import type { Attempt } from "../../turn/turn.ts";
 import { isTerminal, type Piped } from "../stdin.ts";
+import { formatOf, isHeadless } from "./call.ts";
 import { launch } from "./launch.ts";
 import { Relay } from "./relay.ts";
 
@@ -29,7 +30,7 @@ export interface WrapperAttempt extends Attempt {
 export async function attemptCall(call: Call, model: string, onStart: () => void): Promise<WrapperAttempt> {
   const { app, agent, args, piped } = call;
   const format = formatOf(args);
-  const headless = args.flags.has("print") || !isTerminal(0) || !isTerminal(1);
+  const headless = isHeadless(args);
   const through = new Relay(format, true);
   const relay = headless ? { through, stdout: format !== "text" || !isTerminal(1), stderr: true } : undefined;
   const startedAt = Date.now();
@@ -61,8 +62,4 @@ export async function runUnrouted({ app, agent, args, piped, chat }: Call): Prom
   if (exitCode === 0 && (model || !chat.id))
     rememberChat(app, { id: through.stream.chatId ?? chat.id, model, floor: chat.floor });
   return exitCode;
-}
-
-function formatOf({ flags }: AgentArguments): string {
-  return flags.get("output-format") ?? "text";
 }

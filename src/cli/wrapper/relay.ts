@@ -1,6 +1,6 @@
 import type { Readable } from "node:stream";
 import { diagnose, isRefusal } from "../../agent/failure.ts";
-import { MAX_STREAM_LINE, StreamReader } from "../../agent/stream.ts";
+import { MAX_STREAM_LINE, OPENING, StreamReader } from "../../agent/stream.ts";
 import { LineSplitter } from "../../system/lines.ts";
 import { errorCode } from "../../system/problem.ts";
 import { REPLY_CHARS_SEEN } from "../../turn/chats.ts";
@@ -9,8 +9,6 @@ import { say } from "../session.ts";
 /** How long the opening events wait for a refusal before they are passed on regardless. */
 const HOLD_MS = 10_000;
 const STDERR_KEPT = 32_000;
-/** Events that come before any work. */
-const OPENING = ["system", "user", "connection", "retry"];
 
 /**
  * Passes the agent's output on byte for byte. Until the agent has begun to work, it holds back what

@@ -1,5 +1,4 @@
-import { resolve } from "node:path";
-import { type AgentArguments, opensChat, parseAgentArguments, ROUTER_MODEL } from "../../agent/arguments.ts";
+import { type AgentArguments, opensChat, parseAgentArguments } from "../../agent/arguments.ts";
 import { findAgent, missingAgent, NOT_FOUND } from "../../agent/find-agent.ts";
 import { secretsInArguments } from "../../agent/secrets.ts";
 import { contextOf } from "../../app/context.ts";
@@ -16,14 +15,13 @@ import { type Chat, endOfReply, recallChat, rememberChat } from "../../turn/chat
 import { explainRoute, type Route, routePrompt } from "../../turn/decide.ts";
 import { ATTENDED } from "../../turn/policy.ts";
 import { describeRefusal, type Effects, realEffects, runTurn } from "../../turn/turn.ts";
-import { invocation, warner } from "../session.ts";
+import { warner } from "../session.ts";
 import { hasInput, isTerminal, readStdin } from "../stdin.ts";
 import { attemptCall, type Call, runUnrouted, type WrapperAttempt } from "./attempt.ts";
+import { invocationOf, parseRoutingAuto, resumedChat } from "./call.ts";
 import { launch } from "./launch.ts";
 
 const BAD_INPUT = 2;
-/** How tools ask Cursor to choose. */
-const CURSORS_CHOICE = ["auto", "default"];
 const warn = warner("router");
 
 /** `cursor-auto-router`: cursor-agent, with `--model` filled in. */
@@ -34,14 +32,15 @@ export async function wrap(argv: string[]): Promise<void> {
     return runCursorAuto(["route", ...argv.filter((arg) => arg !== "-p" && arg !== "--print")]);
   }
   // Not process.exit(), which would drop relayed output that a slow reader has yet to take.
-  const exitCode = await runAgent(args, argv);
+  const checked = (args.own.has("verify") || args.own.has("review")) && !args.flags.has("help");
+  const exitCode = checked
+    ? await (await import("../checked/command.ts")).runChecked(argv)
+    : await runAgent(args, argv);
   if (exitCode !== 0) process.exitCode = exitCode;
 }
 
 async function runAgent(given: AgentArguments, argv: string[]): Promise<number> {
-  const settings = Object.fromEntries([...given.own].map(([flag, value]) => [flag, value || "1"]));
-  const called = invocation(settings, resolve(given.flags.get("workspace") ?? ""));
-  const app = await loadConfig(called).then((config) => contextOf(config, warn), cannotRoute);
+  const app = await loadConfig(invocationOf(given)).then((config) => contextOf(config, warn), cannotRoute);
   const named = app?.config.options.agent_bin ?? process.env.CURSOR_AGENT_BIN;
   const agent = await findAgent({ named, env: process.env, home: homeFolder(process.env) }).catch(
     errorMessage,
@@ -50,9 +49,7 @@ async function runAgent(given: AgentArguments, argv: string[]): Promise<number> 
     warn(agent ?? missingAgent(named));
     return NOT_FOUND;
   }
-  const args = app?.config.options.route_auto
-    ? parseAgentArguments(argv, [ROUTER_MODEL, ...CURSORS_CHOICE])
-    : given;
+  const args = app?.config.options.route_auto ? parseRoutingAuto(argv) : given;
   const active = app && !app.config.options.disable;
   if (active && args.subcommand === "acp" && opensChat({ ...args, subcommand: undefined }))
     return (await import("../acp.ts")).serveAcp(app, agent, args);
@@ -164,14 +161,6 @@ function withoutFaults(effects: Effects): Effects {
 /** A program that asks for JSON often leaves a pipe open with nothing in it. */
 function isIgnoringStdin({ flags }: AgentArguments): boolean {
   return hasInput() && ((flags.get("output-format") ?? "text") === "text" || isTerminal(2));
-}
-
-function resumedChat(app: AppContext, { flags }: AgentArguments): Chat | undefined {
-  if (!flags.has("resume") && !flags.has("continue")) return undefined;
-  const id = flags.get("resume");
-  // A bare `--resume` lets the user choose among their chats.
-  if (id === "" && isTerminal(0) && isTerminal(1)) return {};
-  return recallChat(app, id && id !== "-1" ? id : undefined);
 }
 
 async function decide(
