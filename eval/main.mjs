@@ -2,6 +2,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { Command } from "commander";
+import { measureChecked } from "./checked.mjs";
 import { measureChats, measurePrompts } from "./measure.mjs";
 import { reportText } from "./report.mjs";
 import { openRouter, ROOT } from "./router.mjs";
@@ -29,6 +30,7 @@ const areChats = rows.every((row) => "chat" in row && "stance" in row);
 if (!areChats) Object.assign(figures, measurePrompts(rows, router));
 const chats = areChats ? rows : named ? [] : heldOutChats();
 if (chats.length > 0) figures.chats = measureChats(chats, router);
+if (!named) figures.checked = measureChecked(join(SHARED, "outcomes.tsv"), router);
 console.log(program.opts().json ? JSON.stringify(figures, null, 2) : reportText(figures));
 
 /** The other repositories were trained on. */

@@ -15,6 +15,7 @@ export function reportText(figures) {
     ...(figures.prompts ? promptLines(figures) : []),
     ...(figures.chats ? chatLines(figures.chats) : []),
     "Under-served: the model is of a lower tier than the turn needs. Cost is each model's published cost for a benchmark task.",
+    ...(figures.checked ? checkedLines(figures.checked) : []),
   ].join("\n");
 }
 
@@ -41,6 +42,24 @@ function chatLines(figures) {
     ...comparison(`${figures.chats} chats, with cost weighted by work`, figures),
     `Complaints recognised: ${percent(recall)} of ${count}, at ${percent(precision)} precision`,
     "",
+  ];
+}
+
+function checkedLines({ tasks, policies, cheap, strongest }) {
+  const line = (name, { solved, usd, mix_solved }) =>
+    row(name, percent(solved), `$${usd.toFixed(2)}`, mix_solved ? percent(mix_solved) : "");
+  return [
+    "",
+    row(`Checked work, on ${tasks} SWE-bench tasks`, "solved", "a task", "mix solves"),
+    ...policies.map((policy) =>
+      line(`${policy.profile}, a check that misses ${100 * policy.missed}% of failures`, policy),
+    ),
+    line("always the everyday model", cheap),
+    line("always the strongest", strongest),
+    ...policies
+      .filter(({ missed }) => missed === 0)
+      .map(({ profile, order }) => `${profile} replays as ${order.join(", ")}`),
+    "A replay with older models in our models' roles, and a simulated check.",
   ];
 }
 

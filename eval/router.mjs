@@ -34,6 +34,7 @@ export function openRouter(flags, fail) {
   return {
     /** Cheapest first. */
     laddered,
+    describe,
     everyday: describe(listed.find(({ everyday }) => everyday)?.id),
     frontier: laddered.find(({ tier }) => tier === 2) ?? laddered.at(-1),
     /** `mode` is `--batch` or `--chats`. */

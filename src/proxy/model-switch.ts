@@ -1,5 +1,6 @@
 import { EventEmitter, once } from "node:events";
 import { type Change, isParameter, parameterChanges, type Selection } from "../agent/acp/model-value.ts";
+import { unlessAborted } from "../system/abort.ts";
 import { optionsIn } from "./model-list.ts";
 import { describeError, objectIn, type Peer } from "./peer.ts";
 import type { Session } from "./session.ts";
@@ -27,6 +28,8 @@ export interface Claim {
 
 /** Cursor has one model for the whole process. So turns on the same model run together, and any other waits. */
 export class ModelSwitch {
+  /** The model that the agent began with. */
+  initial: Selection | undefined;
   readonly #agent: Peer;
   readonly #changes = new EventEmitter().setMaxListeners(0);
   readonly #queue: Claim[] = [];
@@ -42,6 +45,11 @@ export class ModelSwitch {
     return this.#users + this.#queue.length > 0;
   }
 
+  /** What gives an unrouted turn the agent's own model, and not another session's. */
+  get own(): Selection | undefined {
+    return this.#current && this.initial;
+  }
+
   /** The agent may have changed its model by itself, so the next turn sets it again. */
   distrust(): void {
     if (this.#current) this.#current.session = undefined;
@@ -51,6 +59,7 @@ export class ModelSwitch {
   async hold<T>(claim: Claim, work: () => Promise<T>): Promise<T> {
     const { session, selection, signal } = claim;
     const key = JSON.stringify(selection);
+    signal?.throwIfAborted();
     this.#queue.push(claim);
     try {
       for (;;) {
@@ -63,7 +72,7 @@ export class ModelSwitch {
       const wouldDisturb = this.#users > 0 && this.#hasParameters;
       if (selection && !wouldDisturb && (key !== this.#current?.key || session !== this.#current.session)) {
         if (this.#users === 0) this.#current = undefined;
-        await this.#select(session, selection);
+        await this.#select(session, selection, signal);
         this.#current = { key, session };
         this.#hasParameters = session.options.some(isParameter);
       }
@@ -80,14 +89,19 @@ export class ModelSwitch {
     }
   }
 
-  async #select(session: Session, { value, id, parameters = [] }: Selection): Promise<void> {
-    await this.#set(session, { configId: session.picker.id, value });
+  async #select(
+    session: Session,
+    { value, id, parameters = [] }: Selection,
+    signal?: AbortSignal,
+  ): Promise<void> {
+    await this.#set(session, { configId: session.picker.id, value }, signal);
     session.noteSelected(value);
     for (const change of [...(id ? parameterChanges(id, session.options) : []), ...parameters])
-      if (session.options.some((option) => option.id === change.configId)) await this.#set(session, change);
+      if (session.options.some((option) => option.id === change.configId))
+        await this.#set(session, change, signal);
   }
 
-  async #set(session: Session, change: Change): Promise<void> {
+  async #set(session: Session, change: Change, signal?: AbortSignal): Promise<void> {
     const sessionId = session.id;
     const reply = session.isLegacy
       ? this.#agent.request("session/set_model", { sessionId, modelId: change.value })
@@ -99,7 +113,10 @@ export class ModelSwitch {
         SET_TIMEOUT_MS,
       );
     });
-    const { result, error } = await Promise.race([reply, late]).finally(() => clearTimeout(timer));
+    const { result, error } = await Promise.race([
+      signal ? unlessAborted(reply, signal) : reply,
+      late,
+    ]).finally(() => clearTimeout(timer));
     if (error) throw new SelectionRefused(change, error);
     session.options = optionsIn(objectIn(result)) ?? session.options;
   }

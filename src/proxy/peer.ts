@@ -18,8 +18,8 @@ const MAX_READ_BYTES = 400 * MEBIBYTE;
 export class Peer {
   readonly #input: Readable;
   readonly #output: Writable;
-  /** By id. A careless client may use one twice. */
-  readonly #waiting = new Map<unknown, ((reply: Message) => void)[]>();
+  /** By id. */
+  readonly #waiting = new Map<unknown, (reply: Message) => void>();
   /** No other party's ids look like ours. */
   readonly #idPrefix = `cursor-auto-${crypto.randomUUID()}-`;
   #requests = 0;
@@ -82,14 +82,20 @@ export class Peer {
   /** Passes a request on. `onReply` runs as the reply is read, so that what it sends keeps its place. */
   relay(request: Message, onReply: (reply: Message) => void): void {
     const { id } = request.json;
-    this.#waiting.set(id, [...(this.#waiting.get(id) ?? []), onReply]);
+    // A careless client may use an id twice, and each reply must still find its request.
+    if (this.awaits(id)) {
+      const renamed = compose({ ...request.json, id: this.#newId() });
+      this.relay(renamed, ({ json }) => onReply(compose({ ...json, id })));
+      return;
+    }
+    this.#waiting.set(id, onReply);
     if (this.#lastWords) this.hangUp(this.#lastWords);
     else this.pass(request);
   }
 
   /** A request of our own. It resolves to the whole reply, which may hold an `error`. */
   request(method: string, params: JsonObject): Promise<JsonObject> {
-    const request = compose({ id: this.#idPrefix + this.#requests++, method, params });
+    const request = compose({ id: this.#newId(), method, params });
     return new Promise((done) => this.relay(request, ({ json }) => done(json)));
   }
 
@@ -97,18 +103,25 @@ export class Peer {
   hangUp(reason: string): void {
     this.#lastWords = reason;
     for (const id of [...this.#waiting.keys()])
-      for (let waiter = this.#takeWaiter(id); waiter; waiter = this.#takeWaiter(id))
-        waiter(compose({ id, error: { code: INTERNAL_ERROR, message: reason } }));
+      this.#takeWaiter(id)?.(compose({ id, error: { code: INTERNAL_ERROR, message: reason } }));
   }
 
   get hasHungUp(): boolean {
     return this.#lastWords !== undefined;
   }
 
+  awaits(id: unknown): boolean {
+    return id !== undefined && this.#waiting.has(id);
+  }
+
+  #newId(): string {
+    return this.#idPrefix + this.#requests++;
+  }
+
   #takeWaiter(id: unknown): ((reply: Message) => void) | undefined {
-    const waiters = this.#waiting.get(id);
-    if (waiters?.length === 1) this.#waiting.delete(id);
-    return waiters?.shift();
+    const waiter = this.#waiting.get(id);
+    this.#waiting.delete(id);
+    return waiter;
   }
 }
 

@@ -1,4 +1,4 @@
-import { isParameter, type Selection } from "../agent/acp/model-value.ts";
+import { type Change, isParameter, type Selection, valuesOf } from "../agent/acp/model-value.ts";
 import { ROUTER_MODEL } from "../agent/arguments.ts";
 import { keepingDefaultModel } from "../agent/default-model.ts";
 import { errorMessage } from "../system/problem.ts";
@@ -26,7 +26,7 @@ export async function changePin(board: Switchboard, session: Session, request: M
       await keepingDefaultModel(app, pin.value, () =>
         models.hold({ session, selection: pin }, async () => {}),
       );
-    else if (pin && !session.values.includes(pin.value))
+    else if (pin && !isValid(session, pin))
       return client.send({ id, error: { code: INVALID_PARAMS, message: "Invalid model value" } });
     session.pin = pin;
     session.remember(app, session.recall(app));
@@ -40,6 +40,15 @@ export async function changePin(board: Switchboard, session: Session, request: M
   const configOptions =
     session.picker.currentValue === pin?.value ? session.options : session.optionsWith(pin?.value);
   client.send({ id, result: method === "session/set_model" ? {} : withRouter({ configOptions }, pin) });
+}
+
+/** As far as can be told without asking the agent. */
+function isValid(session: Session, { value, parameters = [] }: Selection): boolean {
+  const takes = ({ configId, value: wanted }: Change): boolean => {
+    const option = session.optionsWith(value).find(({ id }) => id === configId);
+    return option?.type !== "select" || valuesOf(option).includes(wanted);
+  };
+  return session.values.includes(value) && parameters.every(takes);
 }
 
 function pinAfter({ pin, picker }: Session, { params }: Message): Selection | undefined {

@@ -28,6 +28,9 @@ export function readPrompt(params: JsonObject, cwd: string): Circumstances & { t
 }
 
 function fileNameIn(uri: unknown, cwd: string): string | undefined {
-  const url = URL.parse(String(uri));
-  return url?.protocol === "file:" && !url.host ? relative(cwd, fileURLToPath(url)) : undefined;
+  try {
+    return relative(cwd, fileURLToPath(String(uri)));
+  } catch {
+    return undefined;
+  }
 }

@@ -12,6 +12,8 @@ import { SessionTurn, type Switchboard } from "./session-turn.ts";
 const OPENING = ["session/new", "session/load", "session/resume", "session/fork"];
 /** The client is read ahead of an agent that has stalled, or its end would go unnoticed. */
 const READ_AHEAD = 64 * MEBIBYTE;
+/** How long one message may hold up the client's next. A change of model may be waiting for one of those. */
+const HOLD_MS = 2000;
 
 /** What the command line asks of every session. */
 export interface Start {
@@ -27,6 +29,8 @@ export class RoutingProxy {
   readonly #sessions = new Map<unknown, Session>();
   /** Oldest first. A session has a second only while its first is being cancelled. */
   readonly #turns = new Map<Session, SessionTurn[]>();
+  /** Sessions whose load has not been answered, by id. */
+  readonly #loading = new Map<unknown, Promise<void>>();
   /** The client's messages, one at a time, so that none overtakes a prompt that is being routed. */
   #inOrder: Promise<void> = Promise.resolve();
 
@@ -39,9 +43,15 @@ export class RoutingProxy {
   async followClient(): Promise<void> {
     const { client, agent } = this.#board;
     const hear = (message: Message): void => {
-      this.#inOrder = this.#inOrder
-        .then(() => this.#fromClient(message))
-        .catch((error) => this.#passAnyway(error, () => agent.pass(message)));
+      // The agent hears it in its order, but routing need not go on till then.
+      if (message.json.method === "session/cancel")
+        this.#cancelTurns(this.#sessions.get(message.params.sessionId));
+      this.#inOrder = this.#inOrder.then(() =>
+        waitAtMost(
+          HOLD_MS,
+          this.#fromClient(message).catch((error) => this.#passAnyway(error, () => agent.pass(message))),
+        ),
+      );
     };
     await client.listen(hear, agent, READ_AHEAD);
     await this.#inOrder;
@@ -52,27 +62,43 @@ export class RoutingProxy {
     return agent.listen((message) => this.#safely(message, () => this.#fromAgent(message)), client);
   }
 
-  /** Resolves when every turn has been answered and recorded. */
-  async settle(): Promise<void> {
+  /** Resolves when every turn has been answered and recorded. With no client left, none need be routed first. */
+  async settle(clientLeft: boolean): Promise<void> {
     await this.#inOrder;
+    for (const session of clientLeft ? this.#turns.keys() : []) this.#cancelTurns(session);
     await Promise.all([...this.#turns.values()].flat().map(({ done }) => done));
   }
 
   async #fromClient(message: Message): Promise<void> {
-    const { agent } = this.#board;
     const { method } = message.json;
-    const session = this.#sessions.get(message.params.sessionId);
     const isRequest = "id" in message.json;
     if (isRequest && OPENING.includes(method as string)) return this.#open(message);
-    if (!session) return agent.pass(message);
+    const loading = method === "session/prompt" && this.#loading.get(message.params.sessionId);
+    if (loading) await loading;
+    const session = this.#sessions.get(message.params.sessionId);
+    if (!session) return this.#pass(message);
     if (isRequest && method === "session/prompt") return this.#beginTurn(session, message);
     if (isRequest && isAboutModel(session, message)) return changePin(this.#board, session, message);
     if (isRequest && method === "session/set_config_option")
-      return this.#relay(message, (result) => this.#shown(session, result));
-    if (method === "session/cancel" || method === "session/close")
-      for (const turn of this.#turns.get(session) ?? []) turn.cancel();
-    if (method === "session/close") this.#sessions.delete(session.id);
-    agent.pass(message);
+      return void this.#relay(message, (result) => this.#shown(session, result));
+    if (method === "session/cancel" || method === "session/close") this.#cancelTurns(session);
+    if (!isRequest || method !== "session/close") return this.#pass(message);
+    void this.#relay(message, (result) => {
+      this.#sessions.delete(session.id);
+      return result;
+    });
+  }
+
+  /** The reply to a request with the id of a running prompt must not be taken for the end of that turn. */
+  #pass(message: Message): void {
+    const { agent } = this.#board;
+    if ("method" in message.json && agent.awaits(message.json.id))
+      void this.#relay(message, (result) => result);
+    else agent.pass(message);
+  }
+
+  #cancelTurns(session: Session | undefined): void {
+    for (const turn of (session && this.#turns.get(session)) ?? []) turn.cancel();
   }
 
   #fromAgent(message: Message): void {
@@ -97,7 +123,7 @@ export class RoutingProxy {
     const { sessionId, cwd: given } = request.params;
     const cwd = typeof given === "string" ? given : this.#start.cwd;
     const app = await open(cwd);
-    this.#relay(request, (result) => {
+    const answered = this.#relay(request, (result) => {
       const id = result.sessionId ?? sessionId;
       const options = optionsIn(result) ?? legacyOptionsIn(result);
       models.distrust();
@@ -110,17 +136,27 @@ export class RoutingProxy {
       session.stronger = stronger;
       const forked = id === sessionId || typeof sessionId !== "string" ? undefined : readChat(app, sessionId);
       const chat = forked ?? (sessionId ? session.recall(app) : undefined);
-      session.pin = model ? this.#pinOf(session, model) : chat?.pin;
+      models.initial ??= { value: String(session.picker.currentValue) };
+      session.flagged = model ? this.#pinOf(session, model) : undefined;
+      session.pin = session.flagged ?? chat?.pin;
       if (forked) session.remember(app, forked);
       this.#sessions.set(id, session);
       return withRouter(result, session.pin);
     });
+    if (sessionId)
+      this.#loading.set(
+        sessionId,
+        answered.finally(() => this.#loading.delete(sessionId)),
+      );
   }
 
   /** A name that is not offered is left to the agent, which has been given it too. */
   #pinOf(session: Session, model: string): Session["pin"] {
     if (session.values.includes(model)) return { value: model };
-    return session.selectionOf(model) ?? { value: String(session.picker.currentValue) };
+    const { models, warn } = this.#board;
+    const offered = session.selectionOf(model);
+    if (!offered) warn(`${model} is not offered, so the agent keeps ${models.initial?.value}`);
+    return offered ?? models.initial;
   }
 
   #beginTurn(session: Session, prompt: Message): Promise<void> {
@@ -143,14 +179,17 @@ export class RoutingProxy {
   }
 
   /** Passes a request on, and gives the client what `rewrite` makes of its result. */
-  #relay(request: Message, rewrite: (result: JsonObject) => JsonObject): void {
+  #relay(request: Message, rewrite: (result: JsonObject) => JsonObject): Promise<void> {
     const { client, agent } = this.#board;
-    agent.relay(request, (reply) =>
-      this.#safely(reply, () => {
-        const given = objectIn(reply.json.result);
-        const result = reply.json.error ? given : rewrite(given);
-        if (result === given) client.pass(reply);
-        else client.send({ ...reply.json, result });
+    return new Promise((answered) =>
+      agent.relay(request, (reply) => {
+        this.#safely(reply, () => {
+          const given = objectIn(reply.json.result);
+          const result = reply.json.error ? given : rewrite(given);
+          if (result === given) client.pass(reply);
+          else client.send({ ...reply.json, result });
+        });
+        answered();
       }),
     );
   }
@@ -167,4 +206,11 @@ export class RoutingProxy {
     this.#board.warn(`a message is passed on unrouted (${errorMessage(error)})`);
     pass();
   }
+}
+
+function waitAtMost(ms: number, work: Promise<void>): Promise<void> {
+  return new Promise((done) => {
+    const timer = setTimeout(done, ms);
+    void work.finally(() => done(clearTimeout(timer)));
+  });
 }

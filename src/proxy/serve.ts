@@ -75,7 +75,7 @@ export async function serveProxy(
   stopListening();
   const ending = `the agent has ended (${exit.description})`;
   agent.hangUp(ending);
-  await proxy.settle();
+  await proxy.settle(dismissed);
   if (!dismissed && exit.code !== 0) warn(ending);
   return dismissed ? 0 : (exit.code ?? 1);
 }

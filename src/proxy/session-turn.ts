@@ -3,9 +3,10 @@ import { keepingDefaultModel } from "../agent/default-model.ts";
 import { recordRoute } from "../app/route.ts";
 import { type AppContext, openMarket } from "../config/context.ts";
 import { sampleForJudge } from "../learn/sample.ts";
+import { unlessAborted } from "../system/abort.ts";
 import type { JsonObject } from "../system/json.ts";
 import { errorMessage, isInputError, type Warn } from "../system/problem.ts";
-import { endOfReply } from "../turn/chats.ts";
+import { chatAfter, endOfReply } from "../turn/chats.ts";
 import { explainRoute, type Route, routeJson, routePrompt } from "../turn/decide.ts";
 import { ATTENDED } from "../turn/policy.ts";
 import { type Attempt, describeRefusal, realEffects, runTurn } from "../turn/turn.ts";
@@ -56,13 +57,13 @@ export class SessionTurn {
   }
 
   async #run(earlier: SessionTurn | undefined): Promise<void> {
-    const { client, agent, warn } = this.#board;
+    const { client, agent, models, warn } = this.#board;
     if (earlier) {
       // As Cursor does itself, but before the model changes.
       if (earlier.exchange && !earlier.#cancel.signal.aborted)
         agent.send({ method: "session/cancel", params: { sessionId: this.#session.id } });
       earlier.cancel();
-      if (earlier.exchange) this.#letOthersPass();
+      this.#letOthersPass();
       await earlier.done;
     }
     const { id } = this.#prompt.json;
@@ -74,7 +75,7 @@ export class SessionTurn {
       if (!this.#cancel.signal.aborted && !agent.hasHungUp)
         warn(`cannot route (${errorMessage(error)}), so the agent uses its own model`);
     }
-    if (!this.#last) await this.#send(undefined, false, () => {}).catch(() => {});
+    if (!this.#last) await this.#send(models.own, false, () => {}).catch(() => {});
     if (this.#last) this.#last.release();
     else client.send({ id, result: { stopReason: "cancelled" } });
   }
@@ -83,15 +84,16 @@ export class SessionTurn {
     const session = this.#session;
     const app = await this.#board.open(session.cwd);
     if (session.pin) return this.#takePinned(app, session.pin);
-    if (app.config.options.disable) return;
+    if (app.config.options.disable || this.#board.agent.hasHungUp) return;
     const { text, stronger, ...attached } = readPrompt(this.#prompt.params, session.cwd);
     const before = session.recall(app);
-    const route = await routePrompt(app, text, {
+    const routing = routePrompt(app, text, {
       ...attached,
       chat: before?.model || before?.reply ? before : undefined,
       stronger: stronger || session.stronger,
       offers: session.offers,
-    }).catch((error) => {
+    });
+    const route = await unlessAborted(routing, this.#cancel.signal).catch((error) => {
       // By ruling out every model, a project would get one that the user's own limits may forbid.
       throw isInputError(error) && app.config.paths.project ? new RuledOut(error.message) : error;
     });
@@ -136,12 +138,10 @@ export class SessionTurn {
     );
     if (!this.#last) return;
     this.#last.release();
-    // After a failure the user will say it again, which is no second complaint.
-    const chat =
-      failure && route.stance === "fail"
-        ? before
-        : { ...route.chat, model, reply: endOfReply(this.#last.answer) };
-    session.remember(app, chat);
+    session.remember(
+      app,
+      chatAfter(before, route, { model, answer: this.#last.answer, failed: Boolean(failure) }),
+    );
     sampleForJudge(app, text, { ...route, model });
   }
 

@@ -19,6 +19,8 @@ export class Session {
   readonly isLegacy: boolean;
   /** The user's own choice, which holds until they pick `router` again. */
   pin: Selection | undefined;
+  /** The pin that `--model` gave, which holds for this process alone. */
+  flagged: Selection | undefined;
   /** The next turn moves up a tier. */
   stronger = false;
   #options: SessionConfigOption[];
@@ -92,7 +94,7 @@ export class Session {
   }
 
   remember(app: AppContext, chat: Chat | undefined): void {
-    this.#chat = { ...chat, id: this.id, acp: true, pin: this.pin };
+    this.#chat = { ...chat, id: this.id, acp: true, pin: this.pin === this.flagged ? undefined : this.pin };
     rememberChat(app, this.#chat);
   }
 }

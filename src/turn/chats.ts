@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { type Selection, selectionIn } from "../agent/acp/model-value.ts";
+import type { Stance } from "../classify/stance.ts";
 import type { Config } from "../config/config.ts";
 import type { AppContext } from "../config/context.ts";
 import { toLabels } from "../models/labels.ts";
@@ -31,6 +32,16 @@ export const REPLY_CHARS_SEEN = 4000;
 
 export function endOfReply(answer: string): string | undefined {
   return redact(answer.trim().slice(-REPLY_CHARS_SEEN)).slice(-REPLY_CHARS).toWellFormed() || undefined;
+}
+
+/** A chat once a routed turn is over. After a failure the user will say it again, which is no second complaint. */
+export function chatAfter(
+  before: Chat | undefined,
+  route: { chat: ChatState; stance?: Stance },
+  { model, answer, failed }: { model: string; answer: string; failed: boolean },
+): Chat {
+  if (failed && route.stance === "fail") return { ...before, floor: route.chat.floor };
+  return { ...route.chat, model, reply: endOfReply(answer) };
 }
 
 /** Notes a chat under its id, and as this folder's last. */

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { procStat } from "../../src/system/lock.ts";
 import { acpClient } from "../support/acp-client.ts";
+import { mockOllama } from "../support/mock-ollama.ts";
 import { EVERYDAY, HARD_PROMPT } from "../support/models.ts";
 import { sandbox } from "../support/sandbox.ts";
 
@@ -150,13 +151,16 @@ test("sessions on one model run together, another waits, and none is switched du
   expect(box.agent.calls).toHaveLength(3);
 });
 
-test("a cancel does not overtake its prompt, and a second prompt cancels the first", async () => {
+test("a cancel right behind its prompt is not lost, and a second prompt cancels the first", async () => {
   const { box, client, id } = await connected();
   box.agent.hold();
   const cancelled = client.say(id, FLAG);
   client.send({ method: "session/cancel", params: { sessionId: id } });
   expect((await cancelled).result.stopReason).toBe("cancelled");
-  await box.agent.next();
+  // The prompt may have reached the agent before its cancel was read.
+  box.agent.script(() => []);
+  await client.say(id, FLAG);
+  box.agent.hold();
   const replaced = client.say(id, FLAG);
   await box.agent.next();
   const last = client.say(id, HARD_PROMPT);
@@ -196,6 +200,58 @@ describe("a refusal", () => {
 });
 
 describe("bad input", () => {
+  test("a reply gets through behind two more prompts", async () => {
+    const { box, client, id } = await connected();
+    box.agent.script(() => (box.agent.calls.length === 1 ? [{ shell: "true" }] : []));
+    const first = client.say(id, FLAG);
+    const asked = await client.until(({ method }) => method === "session/request_permission");
+    const later = [client.say(id, TYPO), client.say(id, TYPO)];
+    client.send({ id: asked.id, result: { outcome: { outcome: "cancelled" } } });
+    const replies = await Promise.all([first, ...later]);
+    expect(replies.at(-1).result.stopReason).toBe("end_turn");
+  });
+
+  test("a cancel ends a turn that waits for Ollama, and the agent never sees it", async () => {
+    const ollama = await mockOllama(() => undefined);
+    const env = { ROUTER_OLLAMA_URL: ollama.url, ROUTER_CLASSIFIER: "ollama", ROUTER_TIMEOUT_SEC: "3600" };
+    const { box, client, id } = await connected({ env });
+    const turn = client.say(id, FLAG);
+    await ollama.received(1);
+    client.send({ method: "session/cancel", params: { sessionId: id } });
+    expect((await turn).result.stopReason).toBe("cancelled");
+    expect(box.agent.calls).toEqual([]);
+    expect((await client.leave()).exitCode).toBe(0);
+  });
+
+  test("a request with the id of a running prompt does not end its turn", async () => {
+    const { box, client, id } = await connected();
+    box.agent.hold();
+    client.send({
+      id: 77,
+      method: "session/prompt",
+      params: { sessionId: id, prompt: [{ type: "text", text: FLAG }] },
+    });
+    const call = await box.agent.next();
+    await client.request("session/set_mode", { sessionId: id, modeId: "agent" }, 77);
+    expect((await client.set(id, "model", "claude-haiku-5-5")).error).toBeUndefined();
+    expect((await client.set(id, "effort", "bogus")).error.code).toBe(-32602);
+    void call.finish();
+    await client.until(({ result }) => result?.stopReason);
+    expect(client.notes()).toHaveLength(1);
+  });
+
+  test("a prompt is routed behind a load, after a refused close, and with an odd link", async () => {
+    const { box, client, id, models } = await connected();
+    await client.say(id, FLAG);
+    await client.leave();
+    const again = acpClient(box);
+    await again.initialize();
+    await Promise.all([again.open(id), again.say(id, FLAG)]);
+    expect((await again.request("session/close", { sessionId: id })).error).toBeDefined();
+    await again.say(id, FLAG, { type: "resource_link", uri: "file:///tmp/100%.txt", name: "odd" });
+    expect([models(), again.notes().length]).toEqual([[HAIKU, HAIKU, HAIKU], 2]);
+  });
+
   test("an agent that offers no models, or none that we know, costs one line", async () => {
     for (const pattern of ["nothing", "gemini-4-argon"]) {
       const { client, id } = await connected({ env: { FAKE_ACP_MODELS: pattern, ROUTER_DENY: "gemini*" } });

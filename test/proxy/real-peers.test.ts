@@ -113,7 +113,7 @@ test.runIf(READY || process.env.REQUIRE_TOOLS)(
     const direct = ["--approve-all", "--agent", "cursor-agent acp", "exec", "add a --quiet flag to the CLI"];
     expect([(await box.exec(ACPX, direct)).exitCode, box.read("turn-5.txt")]).toEqual([0, MODELS[1]]);
     expect(shown[2]).toMatch(/Router: claude-opus-5-5-high .*2 complaints/);
-    expect(requests.join()).toMatch(/still broken[^\]]*wrong again/);
+    expect(requests.some((request) => /still broken.*wrong again/.test(request))).toBe(true);
     expect(requests.join()).not.toContain("Router:");
   },
 );

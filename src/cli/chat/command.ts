@@ -64,6 +64,7 @@ export async function chat(words: string[], options: ChatOptions, flags: Invocat
     for await (const { text } of readLines(errors, 2000)) screen.note(text);
   })();
 
+  if (app.config.options.disable) screen.note("ROUTER_DISABLE is set, so no turn is routed.");
   const agentFlags = (["force", "trust"] as const).filter((name) => options[name]).map((name) => `--${name}`);
   const said = new Set<string>();
   const warn = (message: string): void => {
@@ -117,6 +118,7 @@ async function converse(
   const commands: Record<keyof typeof COMMANDS, (rest: string) => unknown> = {
     "/why": () => screen.note(explain(conversation)),
     async "/stronger"(text) {
+      if (!conversation.models.current) return screen.note("The agent offers no choice of model.");
       if (conversation.models.current !== ROUTER_MODEL)
         return screen.note("You have chosen the model; `/model router` gives that back.");
       stronger = true;
@@ -124,10 +126,16 @@ async function converse(
     },
     async "/model"(name) {
       if (name) await conversation.choose(name);
-      const { offered, current } = conversation.models;
+      // `/new` goes back to --model, unless the user has since chosen otherwise.
+      if (name) model = undefined;
+      const { offered, current = "the agent's own" } = conversation.models;
       screen.note(name ? `Model: ${current}` : `Model: ${current}\nOffered: ${offered.join(", ")}`);
     },
-    "/new": () => open().then(() => screen.note("A new chat.")),
+    async "/new"() {
+      stronger = false;
+      await open();
+      screen.note("A new chat.");
+    },
     "/help": () =>
       screen.note(
         Object.entries(COMMANDS)

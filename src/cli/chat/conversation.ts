@@ -5,6 +5,7 @@ import pLimit from "p-limit";
 import { failureInText } from "../../agent/acp/failures.ts";
 import {
   type Change,
+  isOffered,
   modelChange,
   optionOf,
   parameterChanges,
@@ -54,9 +55,9 @@ export class Conversation {
     void agent.listen((message) => void this.#hear(message).catch(() => {}), agent, Number.POSITIVE_INFINITY);
   }
 
-  get models(): { offered: string[]; current: string } {
+  get models(): { offered: string[]; current?: string } {
     const picker = optionOf(this.#options, "model");
-    return { offered: valuesOf(picker), current: String(picker?.currentValue) };
+    return { offered: valuesOf(picker), current: picker && String(picker.currentValue) };
   }
 
   async connect(): Promise<void> {
@@ -82,6 +83,8 @@ export class Conversation {
       this.#options =
         optionsIn(await this.#call("session/set_config_option", { sessionId: this.id, ...next })) ?? [];
     };
+    if (!offered.includes(name) && !isOffered(name, this.#options))
+      this.#screen.note(`${name} is not offered as such, so the nearest is used.`);
     await set(change);
     for (const parameter of parameterChanges(name, this.#options)) await set(parameter);
   }
@@ -125,10 +128,18 @@ export class Conversation {
   }
 
   #linksIn(text: string): JsonObject[] {
-    return [...new Set(text.match(/(?<=(?:^|\s)@)\S*[^\s.,;:!?)]/g))]
-      .map((name) => resolve(this.#cwd, name))
-      .filter((file) => statIfPresent(file)?.isFile())
-      .map((file) => ({ type: "resource_link", uri: pathToFileURL(file).href, name: basename(file) }));
+    // A name may hold spaces, so the shortest run of words that is a file counts.
+    const files = [...text.matchAll(/(?<=(?:^|\s)@)(?=(.{1,255}))/g)].flatMap(
+      ([, rest = ""]) =>
+        [...rest.matchAll(/[.,;:!?)]*(\s|$)/g)]
+          .map(({ index }) => resolve(this.#cwd, rest.slice(0, index)))
+          .find((file) => statIfPresent(file)?.isFile()) ?? [],
+    );
+    return [...new Set(files)].map((file) => ({
+      type: "resource_link",
+      uri: pathToFileURL(file).href,
+      name: basename(file),
+    }));
   }
 
   async #hear({ json, params }: Message): Promise<void> {

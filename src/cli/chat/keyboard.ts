@@ -1,4 +1,5 @@
 import { createInterface, emitKeypressEvents, type Interface, type Key } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
 import { readLines } from "../../system/lines.ts";
 import { bestEffort, replaceFile } from "../../system/private-file.ts";
 import { collecting } from "../../system/problem.ts";
@@ -10,7 +11,7 @@ import { MAX_PROMPT_BYTES } from "../stdin.ts";
 export interface Keyboard {
   /** Undefined when the user leaves. */
   nextTurn(): Promise<string | undefined>;
-  /** Undefined when nobody answers. */
+  /** Undefined when nobody is there to answer. */
   ask(question: string, signal: AbortSignal): Promise<string | undefined>;
   close(): void;
 }
@@ -26,6 +27,7 @@ export interface TerminalSetUp {
 const BRACKETED_PASTE = { on: "\x1b[?2004h", off: "\x1b[?2004l" };
 /** Stands for a line break in the history, whose entries are single lines. */
 const BREAK = "␤";
+const TYPING_MS = 1500;
 const HISTORY = { entries: 500, chars: 2000 };
 
 export function pipedKeyboard(): Keyboard {
@@ -45,8 +47,10 @@ export function terminalKeyboard({ historyFile, complete, onInterrupt }: Termina
   let pasting = false;
   /** Typed during a turn. It waits for the next prompt, and never answers a question. */
   let typedAhead = "";
+  let lastKeyAt = 0;
 
   const onKey = (text: string | undefined, { name, ctrl }: Key): void => {
+    if (!editor) lastKeyAt = Date.now();
     if (name?.startsWith("paste-")) pasting = name === "paste-start";
     else if (editor) return;
     else if (ctrl && name === "c") {
@@ -67,6 +71,11 @@ export function terminalKeyboard({ historyFile, complete, onInterrupt }: Termina
         // Closing ends raw mode after this event.
         queueMicrotask(listen);
         resolve(undefined);
+      });
+      // Readline pauses itself after Ctrl-Z, and the shell has reset the terminal.
+      lines.on("SIGCONT", () => {
+        output.write(BRACKETED_PASTE.on);
+        lines.resume();
       });
       start(lines, (result) => {
         resolve(result);
@@ -117,15 +126,19 @@ export function terminalKeyboard({ historyFile, complete, onInterrupt }: Termina
         );
       return text;
     },
-    ask: (question, signal) =>
-      edit<string>({ signal }, (lines, done) => {
+    async ask(question, signal) {
+      // The rest of a word that is being typed must not become the answer.
+      while (typedAhead && Date.now() - lastKeyAt < TYPING_MS && !signal.aborted) await sleep(TYPING_MS / 10);
+      const answer = await edit<string>({ signal }, (lines, done) => {
         lines.on("SIGINT", () => {
-          output.write("\n");
           done();
           onInterrupt();
         });
         lines.question(question, done);
-      }),
+      });
+      if (answer === undefined) output.write("\n");
+      return answer ?? "";
+    },
     close() {
       editor?.close();
       output.write(BRACKETED_PASTE.off);

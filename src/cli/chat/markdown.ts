@@ -33,6 +33,8 @@ export async function openMarkdown(columns: number): Promise<Markdown> {
   const [{ Marked }, { markedTerminal }] = await Promise.all([import("marked"), import("marked-terminal")]);
   const style = {
     emoji: false,
+    // It would decode entities in code too.
+    unescape: false,
     showSectionPrefix: false,
     tab: 2,
     reflowText: true,
@@ -51,6 +53,11 @@ export async function openMarkdown(columns: number): Promise<Markdown> {
       const at = open ? Math.max(0, text.lastIndexOf(open.raw.trimEnd())) : 0;
       return [text.slice(0, at), text.slice(at)];
     },
-    render: (text) => marked.parse(text, { async: false }).trimEnd(),
+    // An entity can spell a character that reorders text.
+    render: (text) =>
+      marked
+        .parse(text, { async: false })
+        .replace(/[\u202a-\u202e\u2066-\u2069]/g, "")
+        .trimEnd(),
   };
 }

@@ -37,7 +37,7 @@ const QUESTIONS = new Map([
 
 async function askPermission(
   params: JsonObject,
-  { screen, transcript, ask }: Asking,
+  { screen, transcript, ask, signal }: Asking,
 ): Promise<JsonObject | undefined> {
   const options = listIn(params.options) as PermissionOption[];
   const call = transcript.track(objectIn(params.toolCall) as ToolCallUpdate);
@@ -50,7 +50,8 @@ async function askPermission(
       ? "allow_always"
       : "reject_once";
   if (wanted === "reject_once") transcript.end(call, "rejected");
-  if (answer === undefined) screen.brief("  denied, with no answer; --force allows commands");
+  if (answer === undefined && !signal.aborted)
+    screen.brief("  denied, with no answer; --force allows commands");
   const option = options.find(({ kind }) => kind === wanted);
   return option ? { outcome: "selected", optionId: option.optionId } : CANCELLED;
 }

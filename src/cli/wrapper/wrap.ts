@@ -11,7 +11,7 @@ import { errorMessage, isInputError, warnOfProblems } from "../../system/problem
 import { addSecrets } from "../../system/redact.ts";
 import { decodeText } from "../../system/text-file.ts";
 import { stopwatch } from "../../system/time.ts";
-import { type Chat, endOfReply, recallChat, rememberChat } from "../../turn/chats.ts";
+import { type Chat, chatAfter, recallChat, rememberChat } from "../../turn/chats.ts";
 import { explainRoute, type Route, routePrompt } from "../../turn/decide.ts";
 import { ATTENDED } from "../../turn/policy.ts";
 import { describeRefusal, type Effects, realEffects, runTurn } from "../../turn/turn.ts";
@@ -135,12 +135,11 @@ async function runRouted(
   const { relay, exitCode } = attempt as WrapperAttempt;
   relay.release();
   const turnedAway = failure && !["agent", "cancelled"].includes(failure.kind) && !relay.committed;
-  const [id, reply] = [relay.stream.chatId, endOfReply(relay.answer)];
+  const id = relay.stream.chatId;
+  const after = chatAfter(call.chat, route, { model, answer: relay.answer, failed: Boolean(failure) });
   // A run that was turned away took no turn, so the chats stay as they were.
   if (turnedAway && !id) for (const chat of [call.chat, chatBefore ?? {}]) rememberChat(app, chat);
-  // The user will say it again, which is no second complaint.
-  else if (failure && route.stance === "fail") rememberChat(app, { ...call.chat, floor: route.chat.floor });
-  else if (id || reply) rememberChat(app, { ...route.chat, id: id ?? chatId, model, reply });
+  else if (id || relay.answer || failure) rememberChat(app, { ...after, id: id ?? chatId });
   return { model, exitCode };
 }
 
