@@ -15,6 +15,7 @@ const LAYERS = [
   "replay",
   "gate",
   "doctor",
+  "setup",
   "stats",
   "traffic",
   "app",

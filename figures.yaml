@@ -2,13 +2,15 @@
 #
 # pool        `cursor` and `other` run out of usage separately.
 # price       USD per million tokens. Without cache_write, those tokens cost the input rate.
+#             long_context multiplies the input and cache rates, and the output rate, above that many input tokens.
 # fast_price  The same for `-fast` ids. Their cost is unknown without it.
 # scores      Per effort (`default` for an id without one): per cent solved, then USD and tokens per task.
+#             Where a rate has changed since the benchmark, its USD is scaled to match.
 # text_only   Kept away from prompts with pictures. Set where we could not confirm picture input.
 # context     Tokens of input for a plain id; 200,000 without it. From third-party reports: a `1M` in a listed name is not it.
 version: 1
 sources:
-  - { figures: prices and pools, date: 2026-10, url: cursor.com/docs/models-and-pricing }
+  - { figures: prices and pools, date: 2026-10 to 2026-12, url: cursor.com/docs/models-and-pricing }
   - { figures: scores (CursorBench 4.0), date: 2026-11-10, url: cursor.com/cursorbench }
 families:
   composer-2.5:
@@ -22,7 +24,7 @@ families:
     vendor: xai
     pool: cursor
     context: 256000
-    price: { input: 2, cache_read: 0.5, output: 6 }
+    price: { input: 2, cache_read: 0.5, output: 6, long_context: { above: 256000, input: 2, output: 2 } }
     fast_price: { input: 4, cache_read: 1, output: 12 }
     scores:
       low: { score: 33.1, usd: 1.58, tokens: 15677 }
@@ -150,8 +152,14 @@ families:
     vendor: anthropic
     pool: other
     context: 300000
-    # Five times as much above 100k input tokens.
-    price: { input: 0.1, cache_write: 0.125, cache_read: 0.01, output: 0.5 }
+    price:
+      {
+        input: 0.1,
+        cache_write: 0.125,
+        cache_read: 0.01,
+        output: 0.5,
+        long_context: { above: 100000, input: 5, output: 5 },
+      }
     scores:
       low: { score: 30.9, usd: 0.08, tokens: 23382 }
       medium: { score: 36.9, usd: 0.17, tokens: 42659 }
@@ -164,18 +172,18 @@ families:
     # Rate from 2026-12-01, cursor.com/docs/models/gemini-4-carbon.
     price: { input: 4, cache_read: 0.2, output: 20 }
     scores:
-      low: { score: 58.6, usd: 11.89, tokens: 42663 }
-      medium: { score: 60.1, usd: 8.49, tokens: 37067 }
-      high: { score: 60.4, usd: 9.22, tokens: 39960 }
+      low: { score: 58.6, usd: 23.78, tokens: 42663 }
+      medium: { score: 60.1, usd: 16.98, tokens: 37067 }
+      high: { score: 60.4, usd: 18.44, tokens: 39960 }
   gemini-4-argon:
     vendor: google
     pool: other
-    # Probably stale: Google is reported to have doubled its own rate on 2026-12-01.
-    price: { input: 2, cache_read: 0.1, output: 10 }
+    # Google's own rate from 2026-12-01, unconfirmed at Cursor. A spend limit should err high.
+    price: { input: 4, cache_read: 0.2, output: 20 }
     scores:
-      low: { score: 50.6, usd: 4.09, tokens: 94200 }
-      medium: { score: 52.8, usd: 4.39, tokens: 103600 }
-      high: { score: 52.9, usd: 4.57, tokens: 109500 }
+      low: { score: 50.6, usd: 8.18, tokens: 94200 }
+      medium: { score: 52.8, usd: 8.78, tokens: 103600 }
+      high: { score: 52.9, usd: 9.14, tokens: 109500 }
   gemini-4-neon:
     vendor: google
     pool: other
@@ -189,16 +197,16 @@ families:
   gemini-3.8-flash:
     vendor: google
     pool: other
-    # Reported to double on 2027-01-01.
-    price: { input: 0.75, cache_read: 0.075, output: 3.75 }
+    # Google's own rate from 2027-01-01, unconfirmed at Cursor.
+    price: { input: 1.5, cache_read: 0.15, output: 7.5 }
     scores:
-      medium: { score: 37.3, usd: 4.06, tokens: 128364 }
-      high: { score: 39.6, usd: 4.70, tokens: 162565 }
+      medium: { score: 37.3, usd: 8.12, tokens: 128364 }
+      high: { score: 39.6, usd: 9.40, tokens: 162565 }
   gemini-3.7-flash:
     vendor: google
     pool: other
-    # Reported to double on 2027-01-01.
-    price: { input: 0.75, cache_read: 0.075, output: 3.75 }
+    # Google's own rate from 2027-01-01, unconfirmed at Cursor.
+    price: { input: 1.5, cache_read: 0.15, output: 7.5 }
   gemini-3.6-flash:
     vendor: google
     pool: other
@@ -218,8 +226,15 @@ families:
   gpt-5.6-sol:
     vendor: openai
     pool: other
-    # Probably stale: a promotion that was to end on 2026-11-21.
-    price: { input: 4, cache_write: 5, cache_read: 0.4, output: 20 }
+    # A promotion, promised until at least 2026-11-21. No later rate is published.
+    price:
+      {
+        input: 4,
+        cache_write: 5,
+        cache_read: 0.4,
+        output: 20,
+        long_context: { above: 272000, input: 2, output: 1.5 },
+      }
     fast_price: { input: 8, cache_write: 10, cache_read: 0.8, output: 40 }
     scores:
       low: { score: 24.6, usd: 0.87, tokens: 4885 }
@@ -230,7 +245,14 @@ families:
   gpt-5.6-terra:
     vendor: openai
     pool: other
-    price: { input: 2, cache_write: 2.5, cache_read: 0.2, output: 12 }
+    price:
+      {
+        input: 2,
+        cache_write: 2.5,
+        cache_read: 0.2,
+        output: 12,
+        long_context: { above: 272000, input: 2, output: 1.5 },
+      }
     fast_price: { input: 4, cache_write: 5, cache_read: 0.4, output: 24 }
     scores:
       low: { score: 25.2, usd: 0.52, tokens: 5914 }

@@ -67,7 +67,7 @@ function modelsTried(profile) {
   writeFileSync(agent, `#!/usr/bin/env node\n${script}`, { mode: 0o755 });
   const args = ["--profile", profile, "--verify", "exit 1", "-p", "fix the failing test"];
   try {
-    spawnSync(process.execPath, [join(ROOT, "dist/cursor-auto-router.js"), ...args], {
+    spawnSync(process.execPath, [join(ROOT, "dist/cursor-auto-router.cjs"), ...args], {
       cwd: folder,
       env: { PATH: process.env.PATH, HOME: folder, ROUTER_CLASSIFIER: "builtin", CURSOR_AGENT_BIN: agent },
     });

@@ -10,7 +10,7 @@ export interface AgentArguments {
   /** By long name. A flag with no value has an empty string. */
   flags: Map<string, string>;
   /** Each forwarded flag as it was typed, with its value. Letters that share a dash go by the last. */
-  typedFlags: { name: string; args: string[] }[];
+  typedFlags: { name: string; args: string[]; at: number }[];
   /** Every `--add-dir`. */
   addedFolders: string[];
 }
@@ -85,7 +85,7 @@ export function parseAgentArguments(
       if (takesNext) forwarded.push(args[++at] as string);
       flags.push([name, takesNext ? next : (attached ?? "")]);
     }
-    typedFlags.push({ name: flags.at(-1)?.[0] ?? "", args: args.slice(from, at + 1) });
+    typedFlags.push({ name: flags.at(-1)?.[0] ?? "", args: args.slice(from, at + 1), at: from });
   }
   // With ours gone, `--resume` may take the word after it, so what the agent gets is read afresh.
   if (own.size > 0) return { ...parseAgentArguments(forwarded, routed), own };
@@ -103,6 +103,14 @@ export function parseAgentArguments(
     typedFlags,
     addedFolders,
   };
+}
+
+/** The agent's arguments, asking for `stream-json` in place of any other format. */
+export function withStreamJson({ forwarded, typedFlags }: AgentArguments): string[] {
+  const formats = typedFlags.filter(({ name }) => name === "output-format");
+  const isFormat = (index: number): boolean =>
+    formats.some(({ at, args }) => index >= at && index < at + args.length);
+  return ["--output-format", "stream-json", ...forwarded.filter((_, index) => !isFormat(index))];
 }
 
 export function opensChat({ subcommand, flags }: AgentArguments): boolean {

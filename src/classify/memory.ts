@@ -1,3 +1,4 @@
+import { MODEL_ID } from "../models/catalogue.ts";
 import { EFFORTS, LATENCIES, type Labels, toEffort, toLatency } from "../models/labels.ts";
 import { type Bucket, findBucket, unknownBucket } from "../models/ladder.ts";
 import { readVersionedJson } from "../system/format-version.ts";
@@ -13,7 +14,7 @@ export const EXAMPLE_CHARS = 120;
 /** Finding a problem's line reads the file again, so only the first few get one. */
 const PROBLEMS_LOCATED = 5;
 const FILE_KEYS = ["version", "generated", "min_agree", "entries", "$schema"];
-const ENTRY_KEYS = "bucket latency effort support score total_votes examples whole updated".split(" ");
+const ENTRY_KEYS = "bucket latency effort wanted support score total_votes examples whole updated".split(" ");
 
 export interface Override {
   labels: Labels;
@@ -102,8 +103,10 @@ function readOverride(entry: unknown, buckets: Bucket[]): Override | string {
   if (!bucket) return unknownBucket(buckets, entry.bucket);
   if (!matchName(String(effort), EFFORTS)) return `"effort" must be one of ${EFFORTS.join(", ")}`;
   if (!matchName(String(latency), LATENCIES)) return `"latency" must be one of ${LATENCIES.join(", ")}`;
+  const wanted =
+    typeof entry.wanted === "string" && MODEL_ID.test(entry.wanted) ? { wanted: entry.wanted } : {};
   return {
-    labels: { bucket: bucket.name, latency: toLatency(latency), effort: toEffort(effort) },
+    labels: { bucket: bucket.name, latency: toLatency(latency), effort: toEffort(effort), ...wanted },
     whole: entry.whole === true,
     examples: Array.isArray(examples) ? examples.map(String) : [],
   };

@@ -37,6 +37,29 @@ const FULL_SETTINGS: SettingName[] = [
 /** In the order of `--help`. Each one's code loads only when it runs. */
 export const subcommands = (serveMcp?: ServeMcp): Subcommand[] => [
   {
+    usage: "setup",
+    about: "fit the routing to your Cursor plan, and let it reach your tools",
+    examples: [
+      "cursor-auto setup",
+      "cursor-auto setup --yes --plan x --spend-limit 20",
+      "cursor-auto setup --undo",
+    ],
+    options: [
+      JSON_OPTION,
+      new Option("-y, --yes", "ask nothing, and only switch on measuring and learning"),
+      new Option(
+        "--plan <plan>",
+        "the X Subscription; legacy Pro, Ultra or Teams; or Start or Hobby",
+      ).choices(["x", "legacy", "start"]),
+      new Option("--spend-limit <usd>", "the most to spend on third-party models a month"),
+      new Option("--undo", "remove all that `setup` and `doctor --fix` have added").conflicts([
+        "plan",
+        "spendLimit",
+      ]),
+    ],
+    action: async (options) => (await import("./setup/command.ts")).setup(options),
+  },
+  {
     usage: "chat [prompt...]",
     about: "chat with the agent, with a model picked for each turn",
     examples: ["cursor-auto chat", "cursor-auto chat --continue", "cursor-auto chat --force < turns.txt"],
@@ -105,11 +128,27 @@ export const subcommands = (serveMcp?: ServeMcp): Subcommand[] => [
     options: [
       JSON_OPTION,
       new Option("--refresh", "read the account's models from cursor-agent first"),
+      new Option("--unblock <name>", "lift a block that `doctor` lists, or `all`"),
       new Option("--suggest", "propose ladders from the published figures"),
     ],
     settings: FULL_SETTINGS,
     action: async (options, command) =>
       (await import("./commands/models.ts")).models(options, settingFlags(command)),
+  },
+  {
+    usage: "config [get|set|unset] [key] [value...]",
+    about: "list the settings and where each comes from, or change one",
+    examples: [
+      "cursor-auto config",
+      "cursor-auto config set profile fast",
+      'cursor-auto config set verify "npm test" --project',
+    ],
+    options: [JSON_OPTION, new Option("--project", "change the project's settings, not your own")],
+    action: async (verb, key, value, options) =>
+      (await import("./commands/config.ts")).config(
+        [verb, key, ...value].filter((word) => word !== undefined),
+        options,
+      ),
   },
   {
     usage: "init",
@@ -161,24 +200,29 @@ export const subcommands = (serveMcp?: ServeMcp): Subcommand[] => [
   },
   {
     usage: "stats",
-    about: "show routes, spend and savings",
+    about: "show this month's spend, and whether cheap picks held",
     examples: ["cursor-auto stats --since 7d", "cursor-auto stats --html stats.html"],
     options: [
       JSON_OPTION,
       new Option("--html <file>", "also write a page with charts and a timeline of each run"),
       new Option("--since <time>", "only from this age (30m, 12h, 7d, 2w) or ISO date on"),
     ],
-    settings: ["models-file", "figures-file", "log-file", "judge-log-file"],
+    settings: ["baseline", "models-file", "figures-file", "log-file", "judge-log-file"],
     action: async (options, command) =>
       (await import("./commands/stats.ts")).stats(options, settingFlags(command)),
   },
   {
     usage: "feedback",
     about: "say whether the last route's model was too strong, too weak or right",
-    examples: ["cursor-auto feedback under", "cursor-auto feedback over --bucket quick_qa"],
-    argument: new Argument("<verdict>", "too strong, too weak or right").choices(["over", "under", "ok"]),
+    examples: [
+      "cursor-auto feedback under",
+      "cursor-auto feedback over --bucket quick_qa",
+      "cursor-auto feedback --model claude-opus-5-5-high",
+    ],
+    argument: new Argument("[verdict]", "too strong, too weak or right").choices(["over", "under", "ok"]),
     options: [
       JSON_OPTION,
+      new Option("--model <id>", "the model that it should have had").conflicts(["bucket", "effort"]),
       new Option("--bucket <name>", "the bucket that it should have had"),
       new Option("--effort <effort>", "the effort that it should have had").choices(EFFORTS),
     ],

@@ -1,5 +1,8 @@
+import { join } from "node:path";
 import { HEALTHY, readHealth } from "../models/health.ts";
 import type { Market } from "../models/market.ts";
+import { billingMonth, describeLimit, paceSpending, type SpendLimit } from "../models/spend-limit.ts";
+import { thirdPartySpend } from "../models/spent.ts";
 import type { Endpoint } from "../ollama/endpoint.ts";
 import { collecting, type Problem, type Warn, warnOfProblems } from "../system/problem.ts";
 import type { Config } from "./config.ts";
@@ -37,8 +40,37 @@ export function openMarket({ config, warn }: AppContext): Market {
     allow,
     deny,
     budgeted,
+    spendLimit: spendLimitOf(config),
     userLimits,
   };
+}
+
+export function spendLimitOf({ options, paths, settings }: Config): SpendLimit | undefined {
+  if (options.spend_limit_usd === undefined) return undefined;
+  const now = Date.now();
+  const month = billingMonth(options.billing_day, now);
+  const spent = thirdPartySpend(
+    paths.usageLog,
+    join(paths.cache, "spent.json"),
+    settings.figures,
+    month.from,
+  );
+  return paceSpending(options.spend_limit_usd, spent, month, now);
+}
+
+/** Makes a pick, and tells the user if their spend limit has changed it. */
+export function pickWithinLimit<Pick extends { model?: string; note?: string }>(
+  { warn }: AppContext,
+  market: Market,
+  pick: (market: Market) => Pick,
+): Pick {
+  const picked = pick(market);
+  if (!market.spendLimit || !picked.model) return picked;
+  const unlimited = pick({ ...market, spendLimit: undefined }).model;
+  if (unlimited === picked.model) return picked;
+  const note = `${describeLimit(market.spendLimit)}: ${picked.model} in place of ${unlimited}`;
+  warn(note);
+  return { ...picked, note };
 }
 
 export function classifierEndpoint(options: Options): Endpoint {

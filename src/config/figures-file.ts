@@ -9,6 +9,9 @@ const price = z.strictObject({
   output: rate,
   cache_read: optional(rate),
   cache_write: optional(rate),
+  long_context: optional(
+    z.strictObject({ above: rate, input: z.number().min(1), output: z.number().min(1) }),
+  ),
 });
 const benchmark = z.strictObject({
   score: z.number().min(0).max(100),

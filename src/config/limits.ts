@@ -29,7 +29,10 @@ const RULES: { [Key in OptionKey]: Rule<NonNullable<Options[Key]>> } = {
   allow: USER_ONLY,
   allow_push: USER_ONLY,
   isolation: USER_ONLY,
+  baseline: USER_ONLY,
+  billing_day: USER_ONLY,
   judge_model: USER_ONLY,
+  measure: USER_ONLY,
   judge_url: USER_ONLY,
   ollama_keep_alive: USER_ONLY,
   ollama_model: USER_ONLY,
@@ -44,6 +47,7 @@ const RULES: { [Key in OptionKey]: Rule<NonNullable<Options[Key]>> } = {
 
   deny: { combine: (project, user) => compileGlobs([...project.globs, ...user.globs]), bindsFlags: true },
   budget_usd: { ...LOWER, bindsFlags: true },
+  spend_limit_usd: { ...LOWER, bindsFlags: true },
   require_approval: { combine: (project, user) => project || user, bindsFlags: true },
 
   cache_ttl_sec: LOWER,
@@ -61,14 +65,20 @@ const RULES: { [Key in OptionKey]: Rule<NonNullable<Options[Key]>> } = {
   classifier: { combine: (project, user) => (user === "builtin" ? user : project) },
   profile: {
     combine: (project, user) =>
-      user === "best" || (user === "balanced" && project !== "best") ? project : user,
+      user === "best" || (user === "balanced" && !["best", "fast"].includes(project)) ? project : user,
   },
   // An agent costs money and runs the project's hooks, before the user has asked to run anything.
   planner: { ...PROJECT_WINS, permits: (project) => project === "ollama" },
   // Without routing, nothing keeps the agent to the user's choice of models.
   disable: {
     permits: (project, user) =>
-      !project || !(user.allow || user.deny || user.profile === "included" || user.profile === "cheap"),
+      !project ||
+      !(
+        user.allow ||
+        user.deny ||
+        user.spend_limit_usd !== undefined ||
+        ["included", "cheap"].includes(user.profile)
+      ),
   },
   roles: USER_WINS,
   verify: USER_WINS,
@@ -132,11 +142,12 @@ function higherPrice(project: Price | undefined, own: Price | undefined): Price 
   if (!project) return own;
   // To call an unknown model free would hide that a budget cannot count it.
   if (!own) return project.input > 0 && project.output > 0 ? project : undefined;
-  const higher = (rate: keyof Price): number =>
+  const higher = (rate: Exclude<keyof Price, "long_context">): number =>
     Math.max(project[rate] ?? project.input, own[rate] ?? own.input);
   return {
     input: higher("input"),
     output: higher("output"),
+    long_context: own.long_context ?? project.long_context,
     cache_read: (project.cache_read ?? own.cache_read) === undefined ? undefined : higher("cache_read"),
     cache_write: (project.cache_write ?? own.cache_write) === undefined ? undefined : higher("cache_write"),
   };

@@ -30,7 +30,7 @@ function lintLadders({ paths, sources, settings: { catalogue, figures } }: Confi
   };
   checkListed(["default_id"], file.default_id);
   for (const [index, bucket] of file.buckets.entries()) {
-    for (const key of ["ladder", "fast_ladder"] as const) {
+    for (const key of ["ladder", "fast_ladder", "included_ladder"] as const) {
       let best: { id: string; score: number } | undefined;
       for (const [place, id] of (bucket[key] ?? []).entries()) {
         const path = ["buckets", index, key, place];

@@ -146,7 +146,7 @@ function findProjectFolder(cwd: string): string | undefined {
   return undefined;
 }
 
-function findIn(folder: string, name: string): string | undefined {
+export function findIn(folder: string, name: string): string | undefined {
   const names = name.endsWith(".yaml") ? [name, `${name.slice(0, -4)}yml`] : [name];
   return names.map((spelling) => join(folder, spelling)).find((path) => statIfPresent(path));
 }

@@ -22,6 +22,7 @@ export const modelsSchema = z.strictObject({
         like: optional(trimmedText),
         ladder: optional(listOf(modelId)),
         fast_ladder: optional(listOf(modelId)),
+        included_ladder: optional(listOf(modelId)),
       }),
     )
     .min(1),
@@ -34,7 +35,7 @@ export function readLadders(document: SourceDocument, packaged: Bucket[]): Ladde
   const buckets: Bucket[] = [];
   for (const [
     index,
-    { name, good_for = "", like, ladder = [], fast_ladder = [] },
+    { name, good_for = "", like, ladder = [], fast_ladder = [], included_ladder },
   ] of file.buckets.entries()) {
     const report = (key: string, message: string): void => document.report(["buckets", index, key], message);
     if (findBucket(buckets, name)) {
@@ -48,7 +49,14 @@ export function readLadders(document: SourceDocument, packaged: Bucket[]): Ladde
     }
     const twin =
       matchName(like ?? name, packagedNames) ?? packaged.find(({ goodFor }) => goodFor === good_for)?.name;
-    buckets.push({ name, goodFor: good_for, like: twin, ladder, fastLadder: fast_ladder });
+    buckets.push({
+      name,
+      goodFor: good_for,
+      like: twin,
+      ladder,
+      fastLadder: fast_ladder,
+      includedLadder: included_ladder ?? [],
+    });
   }
   const [first] = buckets as [Bucket];
   const defaultBucket =

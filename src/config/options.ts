@@ -1,10 +1,11 @@
 import { LEARN_OPTIONS } from "./learn-options.ts";
 import { PLAN_OPTIONS } from "./plan-options.ts";
 import { ROUTE_OPTIONS } from "./route-options.ts";
+import { SPEND_OPTIONS } from "./spend-options.ts";
 import type { Option, ValueKind } from "./values.ts";
 
 /** Every setting, by its key in settings.yaml. */
-export const OPTIONS = { ...ROUTE_OPTIONS, ...PLAN_OPTIONS, ...LEARN_OPTIONS };
+export const OPTIONS = { ...ROUTE_OPTIONS, ...SPEND_OPTIONS, ...PLAN_OPTIONS, ...LEARN_OPTIONS };
 
 export type OptionKey = keyof typeof OPTIONS;
 

@@ -1,6 +1,6 @@
 import {
   DEFAULT_LOCAL_MODEL,
-  number,
+  dollars,
   type Option,
   oneOf,
   onOff,
@@ -89,7 +89,7 @@ export const RUN_OPTIONS = {
   },
   budget_usd: {
     about: "start nothing more once this much is spent",
-    kind: { ...number("an amount in USD, such as 2.50", (value) => value >= 0), placeholder: "usd" },
+    kind: dollars,
     flag: "budget",
     variables: ["CAP_BUDGET_USD"],
   },

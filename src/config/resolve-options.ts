@@ -20,11 +20,13 @@ export function resolveOptions(
   { env, flags }: Invocation,
   files: OptionFile[],
   kept: OptionTexts = {},
-): { options: Options; problems: Problem[]; refused: Problem[] } {
+): { options: Options; problems: Problem[]; refused: Problem[]; sources: Record<string, string> } {
   const problems: Problem[] = [];
   const refused: Problem[] = [];
   const options: Record<string, unknown> = {};
   const origins: Record<string, Origin | undefined> = {};
+  /** The flag, variable or file that gave each value. */
+  const sources: Record<string, string> = {};
   const read = (option: Option<unknown>, source: string, given: string | undefined): unknown => {
     if (!given?.trim()) return undefined;
     const value = option.kind.parse(given.trim());
@@ -32,13 +34,24 @@ export function resolveOptions(
     return value;
   };
   for (const [key, option] of OPTION_LIST) {
-    let value = option.flag === undefined ? undefined : read(option, `--${option.flag}`, flags[option.flag]);
-    for (const variable of option.variables) value ??= read(option, variable, env[variable]);
-    value ??= read(option, key, kept[key]);
-    if (value !== undefined) origins[key] = "command";
-    for (const { texts, fromProject } of files) if (!fromProject) value ??= read(option, key, texts[key]);
-    if (value !== undefined) origins[key] ??= "file";
-    options[key] = value ?? option.fallback;
+    const offers: [source: string, given: string | undefined, origin: Origin, file?: string][] = [
+      [`--${option.flag}`, option.flag && flags[option.flag], "command"],
+      ...option.variables.map((variable): [string, string | undefined, Origin] => [
+        variable,
+        env[variable],
+        "command",
+      ]),
+      [key, kept[key], "command"],
+    ];
+    for (const { file, texts, fromProject } of files)
+      if (!fromProject) offers.push([key, texts[key], "file", file]);
+    options[key] = option.fallback;
+    for (const [source, given, origin, file = source] of offers) {
+      const value = read(option, source, given);
+      if (value === undefined) continue;
+      [options[key], origins[key], sources[key]] = [value, origin, file];
+      break;
+    }
   }
   for (const { file, texts } of files.filter(({ fromProject }) => fromProject)) {
     const user = { ...options } as Options;
@@ -51,11 +64,12 @@ export function resolveOptions(
         refused.push({ source: file, message });
         continue;
       }
+      if (value !== options[key] || !origins[key]) sources[key] = file;
       options[key] = value;
       origins[key] ??= "file";
     }
   }
-  return { options: Object.freeze(options) as Options, problems, refused };
+  return { options: Object.freeze(options) as Options, problems, refused, sources };
 }
 
 export function mustBe(option: Option<unknown>, given: string): string {

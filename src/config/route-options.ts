@@ -70,8 +70,8 @@ export const ROUTE_OPTIONS = {
     variables: ["ROUTER_SCORING"],
   },
   profile: {
-    about: "lean towards cheap or strong models, or stay in Cursor's own pool",
-    kind: oneOf("cheap", "balanced", "best", "included"),
+    about: "lean towards cheap, strong or fast models, or stay in Cursor's own pool",
+    kind: oneOf("cheap", "balanced", "best", "fast", "included"),
     fallback: "balanced",
     flag: "profile",
     variables: ["ROUTER_PROFILE"],

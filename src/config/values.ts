@@ -38,6 +38,10 @@ export function number(expected: string, accepts: (value: number) => boolean): V
 }
 
 export const seconds = number("a number of seconds above 0, such as 12", (value) => value > 0);
+export const dollars: ValueKind<number> = {
+  ...number("an amount in USD, such as 2.50", (value) => value >= 0),
+  placeholder: "usd",
+};
 export const positiveInteger = number(
   "a whole number from 1",
   (value) => Number.isInteger(value) && value > 0,

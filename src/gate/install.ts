@@ -1,10 +1,10 @@
-import { mkdirSync } from "node:fs";
+import { mkdirSync, rmdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { applyEdits, type JSONPath, modify, stripComments } from "jsonc-parser";
 import * as z from "zod";
 import { isLater } from "../system/format-version.ts";
 import { type JsonObject, lineOfKey, parseJsonFile } from "../system/json.ts";
-import { replaceFile } from "../system/private-file.ts";
+import { bestEffort, removeFile, replaceFile } from "../system/private-file.ts";
 import { InputError } from "../system/problem.ts";
 import { isInside, realPath } from "../system/real-path.ts";
 import { MEBIBYTE, readEditedFile, statIfPresent } from "../system/text-file.ts";
@@ -103,6 +103,28 @@ export function installGates(root: string): string[] {
     replaceFile(file, text, statIfPresent(file)?.mode ?? 0o666);
   }
   return [...texts.keys()];
+}
+
+/** Takes the hook and the rule out again, and returns the files that it changed. A rule that the user has edited stays. */
+export function removeGates(root: string, madeHooksFile: boolean): string[] {
+  const { text, hooks, gate } = readHooks(root);
+  const [hooksFile, ruleFile] = [join(root, HOOKS_FILE), join(root, RULE_FILE)];
+  const changed: string[] = [];
+  if (gate) {
+    const isLast = hooks.preToolUse?.length === 1;
+    const rest = withChange(text, [["hooks", "preToolUse", ...(isLast ? [] : [gate.index])], undefined]);
+    if (madeHooksFile && rest.replace(/\s/g, "") === '{"version":1,"hooks":{}}') removeFile(hooksFile);
+    else replaceFile(hooksFile, rest, statIfPresent(hooksFile)?.mode);
+    changed.push(hooksFile);
+  }
+  if (readEditedFile(ruleFile, MEBIBYTE)?.replaceAll("\r", "") === RULE) {
+    removeFile(ruleFile);
+    changed.push(ruleFile);
+  }
+  // Each goes only if it is empty.
+  if (changed.length > 0)
+    for (const file of [ruleFile, hooksFile]) bestEffort(() => rmdirSync(dirname(file)));
+  return changed;
 }
 
 /** Keeps the user's comments and indentation. */

@@ -18,6 +18,17 @@ export function labelsReaching(market: Market, labels: Labels, model: string): L
   return nearestLabels(market, labels, 1, (strength) => strength >= needed) ?? { ...labels, effort: "max" };
 }
 
+/** Labels that ask for a model by name, and give the nearest in strength when it cannot be had. */
+export function labelsWanting(market: Market, labels: Labels, wanted: string): Labels {
+  const target = strengthOf(market, wanted) ?? strengthAt(market, labels);
+  const gap = (candidate: Labels): number => Math.abs(strengthAt(market, candidate) - target);
+  const graded = GRADED_BUCKETS.flatMap((name) => bucketReplacing(market.ladders.buckets, name)?.name ?? []);
+  const [nearest = labels] = [labels.bucket, ...graded]
+    .flatMap((bucket) => EFFORTS.map((effort): Labels => ({ bucket, latency: "normal", effort })))
+    .sort((a, b) => gap(a) - gap(b));
+  return { ...nearest, wanted };
+}
+
 /** Another effort if one will do, and only then another bucket. */
 function nearestLabels(
   market: Market,

@@ -4,21 +4,24 @@ import { type AppContext, openMarket } from "../config/context.ts";
 import type { Effort, Labels } from "../models/labels.ts";
 import { toLabels } from "../models/labels.ts";
 import { everydayLabels, findBucket, type Ladders, unknownBucket } from "../models/ladder.ts";
-import { type Market, NO_NEEDS } from "../models/market.ts";
-import { pickModel } from "../models/pick.ts";
+import { type Market, NO_NEEDS, prohibition } from "../models/market.ts";
+import { pickModel, strengthOf } from "../models/pick.ts";
 import { FROM_LATER_RELEASE } from "../system/format-version.ts";
 import { logArchives, readTail, recordIn } from "../system/log-file.ts";
 import { InputError } from "../system/problem.ts";
 import { redactedHead } from "../system/redact.ts";
+import { matchName, nearestName } from "../system/suggest.ts";
 import { statIfPresent } from "../system/text-file.ts";
 import { type Chat, chatActiveSince, rememberChat } from "../turn/chats.ts";
 import { chooseModel } from "../turn/choose.ts";
-import { stepFrom } from "./correction.ts";
+import { labelsWanting, stepFrom } from "./correction.ts";
 import type { JudgedRoute } from "./judge-log.ts";
 import { certainVerdict, logVerdict, type Verdict } from "./judge-log.ts";
 
 export interface Opinion {
-  verdict: "over" | "under" | "ok";
+  /** It may be left out when a model is named. */
+  verdict?: "over" | "under" | "ok";
+  model?: string;
   bucket?: string;
   effort?: Effort;
 }
@@ -28,7 +31,7 @@ export interface Feedback {
   verdict: Verdict["verdict"];
   /** Absent when the route was right, or nothing lies further that way. */
   better?: Labels & { model: string };
-  /** The model that this folder's chat has moved up to. */
+  /** The model that this folder's chat has moved to. */
   chatModel?: string;
 }
 
@@ -39,8 +42,16 @@ export function giveFeedback(app: AppContext, opinion: Opinion): Feedback {
   const route = lastRoute(routeLog, market.ladders);
   if (!route)
     throw new InputError({ source: routeLog, message: "holds no route to judge; route a prompt first" });
-  const better = betterLabels(market, route.labels, opinion);
-  const verdict = opinion.verdict === "ok" && better ? "wrong_bucket" : opinion.verdict;
+  const wanted = opinion.model === undefined ? undefined : usableModel(market, opinion.model);
+  if (!wanted && !opinion.verdict)
+    throw new InputError("say over, under or ok, or name the model that you wanted with --model");
+  const better = wanted
+    ? labelsWanting(market, route.labels, wanted)
+    : betterLabels(market, route.labels, opinion);
+  const rise =
+    (strengthOf(market, wanted ?? "") ?? Number.NaN) - (strengthOf(market, route.model) ?? Number.NaN);
+  const given = opinion.verdict ?? (rise > 0 ? "under" : rise < 0 ? "over" : "ok");
+  const verdict = given === "ok" && better ? "wrong_bucket" : given;
   const fail = (message: string): never => {
     throw new Error(message);
   };
@@ -48,13 +59,25 @@ export function giveFeedback(app: AppContext, opinion: Opinion): Feedback {
   logVerdict({ ...app, warn: fail }, route, { by: "user", verdict: certainVerdict(verdict, better, "") });
   // A later line in the log is of a route that belongs to no chat here.
   const chat = chatActiveSince(app, statIfPresent(routeLog)?.mtimeMs ?? 0);
-  if (verdict === "over" && chat?.floor) rememberChat(app, { ...chat, floor: undefined });
+  if (wanted && chat?.model)
+    rememberChat(app, { ...chat, model: wanted, labels: undefined, floor: undefined });
+  else if (verdict === "over" && chat?.floor) rememberChat(app, { ...chat, floor: undefined });
   return {
     route,
     verdict,
     better: better && { ...better, model: pickModel(market, better).model },
-    chatModel: verdict === "under" && chat?.model ? moveChatUp(app, market, chat) : undefined,
+    chatModel: chat?.model && (wanted ?? (verdict === "under" ? moveChatUp(app, market, chat) : undefined)),
   };
+}
+
+function usableModel(market: Market, name: string): string {
+  const ids = Object.keys(market.catalogue);
+  const id = matchName(name, ids);
+  const near = nearestName(name, ids);
+  const remedy = near ? `did you mean "${near}"?` : "see `cursor-auto models`";
+  const fault = id ? prohibition(market, id) : `not in the catalogue; ${remedy}`;
+  if (id && !fault) return id;
+  throw new InputError({ source: "--model", message: `${name} is ${fault}` });
 }
 
 function moveChatUp(app: AppContext, market: Market, chat: Chat): string | undefined {

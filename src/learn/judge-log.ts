@@ -11,6 +11,7 @@ export interface Verdict {
   confidence: number;
   suggested_bucket: string | null;
   suggested_effort: Effort | null;
+  suggested_model?: string;
   notes: string;
 }
 
@@ -42,6 +43,7 @@ export function certainVerdict(
     confidence: 1,
     suggested_bucket: better?.bucket ?? null,
     suggested_effort: better?.effort ?? null,
+    suggested_model: better?.wanted,
     notes,
   };
 }

@@ -55,7 +55,7 @@ export class Tally {
   upholds(labels: Labels, minAgree: number): boolean {
     const winner = this.winner(minAgree);
     const side = this.#sideOf(labels);
-    if (winner) return winner === side;
+    if (winner) return winner === side && (!winner.labels.wanted || winner.labels.wanted === labels.wanted);
     const support = Math.max(side?.support ?? 0, minAgree);
     return support / (support + this.total - (side?.support ?? 0)) > MAJORITY;
   }

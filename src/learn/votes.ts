@@ -2,6 +2,7 @@ import { createReadStream } from "node:fs";
 import * as z from "zod";
 import { tierAskedBy } from "../classify/kinds.ts";
 import { PROMPT_HEAD_CHARS, type PromptTrace } from "../classify/signature.ts";
+import { MODEL_ID } from "../models/catalogue.ts";
 import { EFFORTS, type Effort, type Labels, shiftEffort, toLabels } from "../models/labels.ts";
 import { type Bucket, findBucket } from "../models/ladder.ts";
 import type { JsonObject } from "../system/json.ts";
@@ -38,6 +39,7 @@ const verdictLine = z.object({
     confidence: z.number().catch(0.5),
     suggested_bucket: z.string().nullish(),
     suggested_effort: z.string().trim().toLowerCase().pipe(z.enum(EFFORTS)).nullish(),
+    suggested_model: z.string().regex(MODEL_ID).optional().catch(undefined),
   }),
 });
 
@@ -73,7 +75,7 @@ export async function readVotes(
 function voteIn(record: JsonObject, buckets: Bucket[]): Vote | undefined {
   const line = verdictLine.safeParse(record).data;
   if (!line) return undefined;
-  const { verdict, suggested_bucket, suggested_effort, confidence } = line.verdict;
+  const { verdict, suggested_bucket, suggested_effort, suggested_model, confidence } = line.verdict;
   const approves = verdict === "ok";
   const bucket = findBucket(buckets, (!approves && suggested_bucket) || line.bucket)?.name;
   if (!bucket) return undefined;
@@ -92,13 +94,14 @@ function voteIn(record: JsonObject, buckets: Bucket[]): Vote | undefined {
     const effort = suggested_effort ?? shiftEffort(had.effort, steps);
     wants = effort === had.effort ? undefined : { ...had, effort };
   }
+  if (suggested_model && line.by === "user") wants = { ...(wants ?? had), wanted: suggested_model };
   // Only the original tool's lines, which have no `by`, are not masked yet.
   const prompt_head = line.by ? line.prompt_head : redactedHead(line.prompt_head, PROMPT_HEAD_CHARS);
   return {
     trace: { prompt_head, prompt_end: line.prompt_end },
     memory: line.memory || undefined,
     wants,
-    corrects: wants !== undefined && (!approves || Boolean(line.memory)),
+    corrects: wants !== undefined && (!approves || Boolean(line.memory ?? wants.wanted)),
     byUser: line.by === "user",
     confidence: Math.min(1, Math.max(0.5, confidence)),
   };

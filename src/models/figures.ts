@@ -4,6 +4,14 @@ export interface Price {
   output: number;
   cache_read?: number;
   cache_write?: number;
+  long_context?: LongContext;
+}
+
+/** What the rates are multiplied by, above this many input tokens. */
+export interface LongContext {
+  above: number;
+  input: number;
+  output: number;
 }
 
 export interface Benchmark {
@@ -134,10 +142,13 @@ export interface Usage {
 /** In USD, or null when the tokens or the price are unknown. */
 export function costOf(usage: Usage | undefined, price: Price | undefined): number | null {
   if (!usage || !price) return null;
-  const perMillion =
+  // Cursor sums a run's requests. Cache reads repeat earlier input, so the rest shows how far the context grew.
+  const { long_context } = price;
+  const isLong = long_context && usage.inputTokens + usage.cacheWriteTokens > long_context.above;
+  const times = isLong ? long_context : { input: 1, output: 1 };
+  const input =
     usage.inputTokens * price.input +
-    usage.outputTokens * price.output +
     usage.cacheReadTokens * (price.cache_read ?? price.input) +
     usage.cacheWriteTokens * (price.cache_write ?? price.input);
-  return perMillion / 1e6;
+  return (input * times.input + usage.outputTokens * price.output * times.output) / 1e6;
 }

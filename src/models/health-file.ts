@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { isObject, type JsonObject, readJsonFile } from "../system/json.ts";
 import { withLock } from "../system/lock.ts";
 import { replaceJsonFile } from "../system/private-file.ts";
@@ -29,6 +30,26 @@ export function storePenalty(file: string, { model, block, group }: Penalty): Pr
       failures: withFailure(stored.failures, model),
     };
     replaceJsonFile(file, next);
+  });
+}
+
+/** Removes blocks, the user's own too. A group's goes with that of the model whose refusal caused it. */
+export function liftBlocks(file: string, isLifted: (name: string) => boolean): Promise<void> {
+  return withLock(`${file}.lock`, () => {
+    const stored = readJsonFile(file) ?? {};
+    const entries = [stored.blocked, stored.groups].map((section) =>
+      Object.entries(isObject(section) ? section : {}),
+    );
+    const lifted = entries.flat().filter(([name]) => isLifted(name.trim().toLowerCase()));
+    const goes = ([name, block]: [string, unknown]): boolean =>
+      lifted.some(
+        ([other, its]) =>
+          other === name || (isObject(block) && block.learned && isDeepStrictEqual(block, its)),
+      );
+    const [blocked, groups] = entries.map((section) =>
+      Object.fromEntries(section.filter((entry) => !goes(entry))),
+    );
+    replaceJsonFile(file, { ...stored, blocked, groups });
   });
 }
 

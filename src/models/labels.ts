@@ -9,6 +9,8 @@ export interface Labels {
   bucket: string;
   latency: Latency;
   effort: Effort;
+  /** A model that the user has asked for by name. The rest serves while it cannot be used. */
+  wanted?: string;
 }
 
 export function describeLabels({ bucket, latency, effort }: Labels): string {

@@ -9,6 +9,8 @@ export interface Bucket {
   like?: string;
   ladder: string[];
   fastLadder: string[];
+  /** In Cursor's own pool, for when no third-party model can be used. */
+  includedLadder: string[];
 }
 
 export interface Ladders {
@@ -52,7 +54,7 @@ export function bucketReplacing(buckets: Bucket[], packagedName: string): Bucket
   return findBucket(buckets, packagedName) ?? buckets.find(({ like }) => like === packagedName);
 }
 
-/** The ids on both of its ladders. */
+/** The ids on its usual ladders, which leave the included one out. */
 export function modelsOf({ ladder, fastLadder }: Bucket): string[] {
   return [...ladder, ...fastLadder];
 }

@@ -3,6 +3,7 @@ import { type Figures, figuresOf, parseModelId, plainId } from "./figures.ts";
 import { type Block, EVERY_NAMED_MODEL, type Health } from "./health.ts";
 import type { Ladders } from "./ladder.ts";
 import type { Profile } from "./scorer.ts";
+import type { SpendLimit } from "./spend-limit.ts";
 
 /** The models on offer, all that is known about them, and what the user wants of them. */
 export interface Market {
@@ -19,6 +20,7 @@ export interface Market {
   offers?(id: string): boolean;
   /** A budget is set. */
   budgeted?: boolean;
+  spendLimit?: SpendLimit;
   userLimits?: UserLimits;
 }
 
@@ -47,7 +49,15 @@ export function obstacle(market: Market, id: string): string | undefined {
   if (!isListed(market.catalogue, id)) return "not in the catalogue";
   if (!isOffered(market, id)) return "not offered by this transport";
   const block = blockOf(market, id);
-  return block ? `blocked: ${block.reason}` : prohibition(market, id);
+  if (block) return `blocked: ${block.reason}`;
+  return prohibition(market, id) ?? (isTooDear(market, id) ? "too dear for your spend limit" : undefined);
+}
+
+/** It is no prohibition, since a limit refuses nothing: with no other model left, this one still serves. */
+function isTooDear(market: Market, id: string): boolean {
+  if (!market.spendLimit || poolOf(market, id) === "cursor") return false;
+  const { capUsd } = market.spendLimit;
+  return capUsd === 0 || (figuresOf(market.figures, id).usd ?? 0) > capUsd;
 }
 
 /** Which of the user's limits rules a model out, however its id is spelled. */

@@ -3,7 +3,7 @@ import { beatenBy } from "./best-buys.ts";
 import { CURSOR_AUTO } from "./catalogue.ts";
 import { figuresOf, TIER_FLOORS, tierOf } from "./figures.ts";
 import { LATENCIES, type Labels } from "./labels.ts";
-import { everydayLabels, ladderOf, measureLadder, modelsOf, type Rung } from "./ladder.ts";
+import { type Bucket, everydayLabels, ladderOf, measureLadder, modelsOf, type Rung } from "./ladder.ts";
 import {
   blockOf,
   healthOf,
@@ -13,6 +13,7 @@ import {
   type Needs,
   NO_NEEDS,
   obstacle,
+  poolOf,
   prohibition,
 } from "./market.ts";
 import { type Candidate, pickByPlace, REACH, scoreLadder, targetStrength } from "./scorer.ts";
@@ -26,6 +27,9 @@ export interface Choice {
 }
 
 export function pickModel(market: Market, labels: Labels, needs: Needs = NO_NEEDS): Choice {
+  const { wanted } = labels;
+  if (wanted && !obstacle(market, wanted) && meetsNeeds(market, wanted, needs))
+    return { model: wanted, candidates: [], note: "the model that you asked for" };
   const free = pickAmong(market, labels, () => true) ?? lastResort(market);
   if (meetsNeeds(market, free.model, needs)) return free;
   const fittingFrom = (floor: number): Choice | undefined =>
@@ -55,10 +59,24 @@ export function pickAtLeast(
   return choice && { ...choice, note: undefined };
 }
 
-export function ladderedModels({ ladders }: Market): string[] {
+/** The rungs of the ladders that are in force. */
+export function ladderedModels(market: Market): string[] {
+  const poolOnly = isPoolOnly(market);
   const ids = new Set<string>();
-  for (const bucket of ladders.buckets) for (const id of modelsOf(bucket)) ids.add(id);
+  for (const bucket of market.ladders.buckets)
+    for (const id of poolOnly ? [...modelsOf(bucket), ...bucket.includedLadder] : modelsOf(bucket))
+      ids.add(id);
   return [...ids];
+}
+
+/** Whatever the cause: a profile, a spend limit or a block. A user who allows one other model gets that. */
+function isPoolOnly(market: Market): boolean {
+  const isOpen = (id: string): boolean => poolOf(market, id) !== "cursor" && !obstacle(market, id);
+  const isScored = (id: string): boolean => figuresOf(market.figures, id).score !== undefined;
+  return (
+    !market.ladders.buckets.some((bucket) => modelsOf(bucket).some(isOpen)) &&
+    !Object.keys(market.catalogue).some((id) => isScored(id) && isOpen(id))
+  );
 }
 
 /** The whole ladder with its scores, usable or not. */
@@ -70,16 +88,33 @@ export function scoreRungs(
   return scoreLadder(rungs, REACH[market.profile][labels.effort], (id) => healthOf(market, id));
 }
 
-function rungsOf(market: Market, { bucket, latency }: Labels): Rung[] {
-  const found = market.ladders.buckets.find(({ name }) => name === bucket);
-  return measureLadder(found ? ladderOf(found, latency) : [], market.figures, latency);
+function rungsOf(market: Market, labels: Labels): Rung[] {
+  const { ladders, figures, profile } = market;
+  const named = (name: string): Bucket | undefined => ladders.buckets.find((bucket) => bucket.name === name);
+  const bucket = named(labels.bucket);
+  if (!bucket) return [];
+  const latency = profile === "fast" ? "fast" : labels.latency;
+  if (bucket.includedLadder.length > 0 && isPoolOnly(market))
+    return measureLadder(bucket.includedLadder, figures, latency);
+  const rungs = measureLadder(ladderOf(bucket, latency), figures, latency);
+  if (profile !== "fast" || bucket.fastLadder.length > 0) return rungs;
+  // It borrows the everyday fast ladder, from its own weakest rung up.
+  const foot = targetStrength(rungs, 0);
+  const borrowed = named(everydayLabels(ladders).bucket)?.fastLadder.filter(
+    (id) => (strengthOf(market, id) ?? 0) >= foot,
+  );
+  return borrowed?.length ? measureLadder(borrowed, figures, latency) : rungs;
 }
 
 /** The published score, else what its place on the first ladder that holds it suggests. */
 export function strengthOf(market: Market, id: string): number | undefined {
   const { score } = figuresOf(market.figures, id);
   if (score !== undefined) return score;
-  const ladders = market.ladders.buckets.flatMap(({ ladder, fastLadder }) => [ladder, fastLadder]);
+  const ladders = market.ladders.buckets.flatMap(({ ladder, fastLadder, includedLadder }) => [
+    ladder,
+    fastLadder,
+    includedLadder,
+  ]);
   const home = ladders.find((ladder) => ladder.includes(id));
   return home && measureLadder(home, market.figures, "normal")[home.indexOf(id)]?.strength;
 }

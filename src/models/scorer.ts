@@ -11,13 +11,14 @@ export interface Candidate {
 
 const WEIGHTS = { capability: 0.6, cost: 0.2, health: 0.2 };
 
-export type Profile = "cheap" | "balanced" | "best" | "included";
+export type Profile = "cheap" | "balanced" | "best" | "fast" | "included";
 
 /** How far up a ladder's range of strength each effort aims. */
 export const REACH: Record<Profile, Record<Effort, number>> = {
   cheap: { normal: 0, high: 0.35, max: 0.75 },
   balanced: { normal: 0, high: 0.75, max: 1 },
   best: { normal: 0.75, high: 1, max: 1 },
+  fast: { normal: 0, high: 0.75, max: 1 },
   included: { normal: 0, high: 0.75, max: 1 },
 };
 

@@ -26,13 +26,20 @@ export function scoredModels(market: Market): Scored[] {
 export function standings(market: Market): Standing[] {
   const rivals = scoredModels({ ...market, health: HEALTHY }).map(({ id }) => id);
   const score = (id: string): number => figuresOf(market.figures, id).score ?? 0;
-  return ladderedModels(market)
+  return [
+    ...new Set([
+      ...ladderedModels(market),
+      ...market.ladders.buckets.flatMap((bucket) => bucket.includedLadder),
+    ]),
+  ]
     .map((id) => standingOf(market, id, rivals))
     .sort((a, b) => a.role.localeCompare(b.role) || score(a.id) - score(b.id));
 }
 
 export function bucketsWith({ ladders }: Market, id: string): string[] {
-  return ladders.buckets.filter((bucket) => modelsOf(bucket).includes(id)).map(({ name }) => name);
+  return ladders.buckets
+    .filter((bucket) => [...modelsOf(bucket), ...bucket.includedLadder].includes(id))
+    .map(({ name }) => name);
 }
 
 export function whyOnNoLadder(market: Market, rivals: Scored[], id: string): string {

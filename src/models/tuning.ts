@@ -22,4 +22,9 @@ export const TUNING = {
   complaintsToFrontier: 2,
   /** Points of score that make a step up. */
   step: 2,
+  /** From this share of a spend limit on, or this far ahead of the share of the month that has passed, routes are thrifty. */
+  nearLimit: 0.8,
+  aheadOfPace: 0.2,
+  /** What a thrifty task on a third-party model may cost. */
+  thriftyUsd: 1,
 } as const;

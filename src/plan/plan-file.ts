@@ -14,6 +14,7 @@ import { EFFORTS, LATENCIES } from "../models/labels.ts";
 import { describeProblem, InputError, type Problem, withRemedy } from "../system/problem.ts";
 import { readEditedFile } from "../system/text-file.ts";
 import { checkTasks, type Vocabulary } from "./check-draft.ts";
+import { type Imported, readOtherFormat } from "./other-formats.ts";
 import { MAX_WILDCARDS, splitPathLists, withinWildcardLimit } from "./paths.ts";
 import { type Draft, type DraftTask, MAX_PLAN_BYTES, MAX_TASKS } from "./plan.ts";
 
@@ -68,8 +69,27 @@ export function parsePlanFile(source: SourceFile, vocabulary: Vocabulary): Draft
   const document = new SourceDocument(source);
   if (Array.isArray(document.data))
     throw new InputError(document.problemAt([], 'this is a bare list; put it under the key "tasks"'));
+  const written =
+    readOtherFormat(document, source.file, vocabulary.buckets) ?? readOwnFormat(document, source);
+  // A note does no harm, but `needs` for `depends_on` would run tasks out of order.
+  const notes = document.problems.filter(({ unknownKey = "" }) => NOTE_KEYS.test(unknownKey));
+  if (notes.length < document.problems.length) throw new InputError(document.problems);
+
+  const { paths: places, ...draft } = written;
+  const { tasks, faults } = checkTasks(draft.tasks, vocabulary);
+  if (faults.length > 0) {
+    throw new InputError(
+      faults
+        .slice(0, 20)
+        .map((fault) => document.problemAt([...(places[fault.index] ?? []), fault.key], withRemedy(fault))),
+    );
+  }
+  return { ...draft, tasks, warnings: [...notes.map(describeProblem), ...draft.warnings] };
+}
+
+function readOwnFormat(document: SourceDocument, source: SourceFile): Imported & Draft {
   const file = document.require(planSchema(z.unknown()));
-  const drafts = file.tasks.flatMap((entry, index): DraftTask[] => {
+  const tasks = file.tasks.flatMap((entry, index): DraftTask[] => {
     const known = document.problems.length;
     const task = document.attempt(taskSchema, ["tasks", index]);
     const id = task?.id ?? String((entry as { id?: unknown } | null)?.id ?? `t${index + 1}`);
@@ -79,25 +99,15 @@ export function parsePlanFile(source: SourceFile, vocabulary: Vocabulary): Draft
     const { depends_on = [], reads = [], writes = [] } = task;
     return [{ ...task, id, depends_on, reads, writes, pin: task.pin ?? Boolean(task.model && !task.bucket) }];
   });
-  // A note does no harm, but `needs` for `depends_on` would run tasks out of order.
-  const notes = document.problems.filter(({ unknownKey = "" }) => NOTE_KEYS.test(unknownKey));
-  if (notes.length < document.problems.length) throw new InputError(document.problems);
-
-  const { tasks, faults } = checkTasks(drafts, vocabulary);
-  if (faults.length > 0) {
-    throw new InputError(
-      faults
-        .slice(0, 20)
-        .map((fault) => document.problemAt(["tasks", fault.index, fault.key], withRemedy(fault))),
-    );
-  }
   const { summary = "", request, forbidden_files } = file;
+  const warnings = cutByComments(source).map(describeProblem);
   return {
     summary,
     request,
     tasks,
     forbidden_files,
-    warnings: [...notes, ...cutByComments(source)].map(describeProblem),
+    paths: tasks.map((_, index) => ["tasks", index]),
+    warnings,
   };
 }
 
@@ -119,7 +129,10 @@ function cutByComments({ file, text }: SourceFile): Problem[] {
 /** Counting is far cheaper than parsing. Within a JSON string, these quotes would be escaped. */
 function refuseIfHuge({ file, text }: SourceFile): void {
   let tasks = 0;
-  for (const _ of /^\s*\{/.test(text) ? text.matchAll(/[{,]\s*"description"\s*:/g) : []) {
+  // Task Master's subtasks, finished tasks and other tags have descriptions too.
+  for (const _ of /^\s*\{/.test(text) && !text.includes('"subtasks"')
+    ? text.matchAll(/[{,]\s*"description"\s*:/g)
+    : []) {
     if (++tasks > MAX_TASKS) throw new InputError({ source: file, message: `"tasks" ${TOO_MANY}` });
   }
 }

@@ -34,7 +34,7 @@ const MAX_CACHED_PLANS = 200;
 
 export function vocabularyOf({ config, warn }: AppContext): Vocabulary {
   const { buckets } = config.settings.ladders;
-  const { roles, problems } = readRoles(config.paths, buckets);
+  const { roles, problems } = readRoles(config.paths, buckets, config.invocation.cwd);
   warnOfProblems(problems, warn);
   if (config.options.roles) return { buckets, roles };
   // Switching roles off silences them. It does not let a reviewer edit.

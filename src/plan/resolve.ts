@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import type { Classification } from "../classify/classification.ts";
 import { bounded, classify, isRuledByUser } from "../classify/classify.ts";
-import { type AppContext, openMarket } from "../config/context.ts";
+import { type AppContext, openMarket, pickWithinLimit } from "../config/context.ts";
 import { isChecked } from "../config/options.ts";
 import type { Role } from "../config/roles.ts";
 import type { Labels } from "../models/labels.ts";
@@ -82,12 +82,15 @@ async function resolveTask(
   const labels =
     taken.effort === "normal" ? { ...taken, effort: role?.preferredEffort ?? taken.effort } : taken;
   const needs = needsOf(description);
+  const checked = startsChecked(app, draft, role);
   const pick =
     draft.pin && draft.model
       ? { model: draft.model, why: "pinned" }
-      : startsChecked(app, draft, role)
-        ? { ...checkedStart(market, needs), why: CHECKED_START }
-        : { ...pickModel(market, labels, needs), why };
+      : pickWithinLimit(app, market, (within) =>
+          checked
+            ? { ...checkedStart(within, needs), why: CHECKED_START }
+            : { ...pickModel(within, labels, needs), why },
+        );
   return {
     id,
     description,

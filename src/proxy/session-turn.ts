@@ -1,5 +1,6 @@
 import { catalogueIdOf, type Selection } from "../agent/acp/model-value.ts";
 import { keepingDefaultModel } from "../agent/default-model.ts";
+import { isRefusal } from "../agent/failure.ts";
 import { recordRoute } from "../app/route.ts";
 import { type AppContext, openMarket } from "../config/context.ts";
 import { sampleForJudge } from "../learn/sample.ts";
@@ -8,6 +9,7 @@ import type { JsonObject } from "../system/json.ts";
 import { errorMessage, isInputError, type Warn } from "../system/problem.ts";
 import { chatAfter, endOfReply } from "../turn/chats.ts";
 import { explainRoute, type Route, routeJson, routePrompt } from "../turn/decide.ts";
+import { logUsage } from "../turn/logs.ts";
 import { ATTENDED } from "../turn/policy.ts";
 import { type Attempt, describeRefusal, realEffects, runTurn } from "../turn/turn.ts";
 import { Exchange } from "./exchange.ts";
@@ -147,8 +149,15 @@ export class SessionTurn {
 
   /** The chat's own state stays as it was, for when the user picks `router` again. */
   async #takePinned(app: AppContext, pin: Selection): Promise<void> {
-    const announce = (): void => this.#announce(this.#running(app, pin, pin.id), "your own choice");
-    const { answer } = await keepingDefaultModel(app, pin.value, () => this.#send(pin, false, announce));
+    let model = pin.id ?? pin.value;
+    const announce = (): void => {
+      model = this.#running(app, pin, pin.id);
+      this.#announce(model, "your own choice");
+    };
+    const { answer, usage, failure } = await keepingDefaultModel(app, pin.value, () =>
+      this.#send(pin, false, announce),
+    );
+    if (!isRefusal(failure?.kind)) logUsage(app, { origin: "wrapper", model, usage });
     this.#session.remember(app, { ...this.#session.recall(app), reply: endOfReply(answer) });
   }
 

@@ -18,6 +18,8 @@ export const routeLineSchema = z.object({
   picked: name,
   parsed: optional(z.object({ bucket: optional(name) })),
   source: optional(name),
+  origin: optional(name),
+  complained_of: optional(name),
   dur_ms: optional(quantity),
   prompt_head: optional(z.string()),
   cache: optional(z.string()),
@@ -52,7 +54,9 @@ export const usageLineSchema = z.object({
   cost_usd: optional(quantity),
   failovers: z.array(z.object({ model: name, kind: name })).default([]),
   escalated: z.boolean().default(false),
+  escalated_from: optional(name),
   run: optional(z.string()),
+  project: optional(z.string().max(4096)),
 });
 
 export type RouteLine = z.output<typeof routeLineSchema>;

@@ -31,7 +31,7 @@ export interface RouteStats {
 
 /** What the route log adds up to. */
 export class RouteCounts {
-  readonly models = new Tally();
+  readonly #models = new Tally();
   readonly #buckets = new Tally();
   readonly #stages = new Tally();
   readonly #days = new Map<number, number>();
@@ -47,7 +47,7 @@ export class RouteCounts {
   add(line: RouteLine): void {
     const stage = stageOf(line);
     const day = Math.floor(line.t / DAY_MS);
-    this.models.add(line.picked);
+    this.#models.add(line.picked);
     this.#buckets.add(bucketOf(line, this.#known));
     this.#stages.add(stage);
     this.#days.set(day, (this.#days.get(day) ?? 0) + 1);
@@ -57,8 +57,8 @@ export class RouteCounts {
 
   summary(): RouteStats {
     return {
-      total: this.models.total,
-      by_model: this.models.shares(),
+      total: this.#models.total,
+      by_model: this.#models.shares(),
       by_bucket: this.#buckets.shares(),
       by_stage: this.#stages
         .shares()

@@ -1,18 +1,19 @@
-import { costOf, type Figures, figuresOf, type Price, type Usage } from "../models/figures.ts";
-import type { Ladders } from "../models/ladder.ts";
-import { modelsOf } from "../models/ladder.ts";
-import type { UsageLine } from "./log-lines.ts";
-import { Tally } from "./tally.ts";
+import { costOf, type Figures, figuresOf, type Price } from "../models/figures.ts";
+import { type Ladders, modelsOf } from "../models/ladder.ts";
+import type { Call } from "./calls.ts";
 
-/** The same calls at three prices. A figure is null when it is unknown, or there was no call. */
+/** The same calls at several prices. A figure is null when it is unknown, or there was no call. */
 export interface Comparison {
   calls: number;
   routed_usd: number | null;
+  baseline_usd: number | null;
   strongest_usd: number | null;
   mid_priced_usd: number | null;
 }
 
 export interface SpendStats {
+  /** The model that the user would otherwise take. */
+  baseline_model: string;
   strongest_model: string | null;
   mid_priced_model: string | null;
   /** From the tokens that agents reported. */
@@ -23,106 +24,96 @@ export interface SpendStats {
   unknown_cost_calls: number;
 }
 
-/** Sorts calls into measured, estimated and unknown, so that none is counted twice. */
+/** Sorts calls into measured, estimated and unknown. */
 export class Spend {
-  readonly #figures: Figures;
-  readonly #tokens: Usage = { inputTokens: 0, outputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0 };
-  /** Routes, by the model picked, for which the usage log has the better account. */
-  readonly #superseded = new Tally();
-  readonly #withoutTokens = new Tally();
-  #measuredCalls = 0;
-  #measuredUsd = 0;
-  #withoutPrice = 0;
+  readonly #baselines: Baselines;
+  readonly #measured = emptySums();
+  readonly #estimated = emptySums();
+  #unknown = 0;
 
-  constructor(figures: Figures) {
-    this.#figures = figures;
+  constructor(baselines: Baselines) {
+    this.#baselines = baselines;
   }
 
-  add({ origin, model, picked, usage, cost_usd, failovers }: UsageLine): void {
-    if (origin === "wrapper") this.#superseded.add(picked ?? model);
-    if (usage) this.#measure(usage, cost_usd ?? costOf(usage, figuresOf(this.#figures, model).price));
-    // A model that refused did no work to estimate.
-    else if (!failovers.some((refusal) => refusal.model === model)) this.#withoutTokens.add(model);
-  }
-
-  summary(routesByModel: Tally, baselines: Baselines): SpendStats {
-    const unmeasured = [
-      ...routesByModel
-        .shares()
-        .map(({ name, count }) => ({ name, count: Math.max(0, count - this.#superseded.countOf(name)) })),
-      ...this.#withoutTokens.shares(),
-    ];
-    const estimate = { calls: 0, usd: 0, unknown: 0 };
-    for (const { name, count } of unmeasured) {
-      const { usd } = figuresOf(this.#figures, name);
-      if (usd === undefined) estimate.unknown += count;
-      else {
-        estimate.calls += count;
-        estimate.usd += count * usd;
-      }
-    }
-    return {
-      strongest_model: baselines.strongest?.id ?? null,
-      mid_priced_model: baselines.midPriced?.id ?? null,
-      measured: compare(this.#measuredCalls, this.#measuredUsd, baselines, ({ price }) =>
-        costOf(this.#tokens, price),
-      ),
-      estimated: compare(estimate.calls, estimate.usd, baselines, ({ usd }) => usd * estimate.calls),
-      unknown_cost_calls: this.#withoutPrice + estimate.unknown,
-    };
-  }
-
-  #measure(usage: Usage, usd: number | null): void {
-    if (usd === null) {
-      this.#withoutPrice++;
+  add(call: Call): void {
+    const { usd, count, measured } = call;
+    if (usd === undefined) {
+      this.#unknown += count;
       return;
     }
-    this.#measuredCalls++;
-    this.#measuredUsd += usd;
-    for (const kind of Object.keys(this.#tokens) as (keyof Usage)[]) this.#tokens[kind] += usage[kind];
+    const sums = measured ? this.#measured : this.#estimated;
+    sums.calls += count;
+    sums.routed += count * usd;
+    for (const name of BASELINES) sums[name] += count * costOn(this.#baselines[name], call);
+  }
+
+  summary(): SpendStats {
+    const { own, strongest, midPriced } = this.#baselines;
+    return {
+      baseline_model: own.id,
+      strongest_model: strongest?.id ?? null,
+      mid_priced_model: midPriced?.id ?? null,
+      measured: comparisonOf(this.#measured),
+      estimated: comparisonOf(this.#estimated),
+      unknown_cost_calls: this.#unknown,
+    };
   }
 }
 
-function compare(
-  calls: number,
-  routedUsd: number,
-  { strongest, midPriced }: Baselines,
-  costOn: (baseline: Baseline) => number | null,
-): Comparison {
-  const known = (usd: number | null | undefined): number | null =>
-    calls > 0 && typeof usd === "number" ? Number(usd.toFixed(8)) : null;
+const BASELINES = ["own", "strongest", "midPriced"] as const;
+
+type Sums = Record<"calls" | "routed" | (typeof BASELINES)[number], number>;
+
+function emptySums(): Sums {
+  return { calls: 0, routed: 0, own: 0, strongest: 0, midPriced: 0 };
+}
+
+/** The same tokens, or else one benchmark task. NaN without the figures for that. */
+export function costOn(baseline: Baseline | undefined, { usage }: Call): number {
+  return (usage ? costOf(usage, baseline?.price) : baseline?.usd) ?? Number.NaN;
+}
+
+/** Null for NaN. */
+export function roundedUsd(usd: number): number | null {
+  return Number.isNaN(usd) ? null : Number(usd.toFixed(8));
+}
+
+function comparisonOf({ calls, routed, own, strongest, midPriced }: Sums): Comparison {
+  const known = (usd: number): number | null => (calls > 0 ? roundedUsd(usd) : null);
   return {
     calls,
-    routed_usd: known(routedUsd),
-    strongest_usd: known(strongest && costOn(strongest)),
-    mid_priced_usd: known(midPriced && costOn(midPriced)),
+    routed_usd: known(routed),
+    baseline_usd: known(own),
+    strongest_usd: known(strongest),
+    mid_priced_usd: known(midPriced),
   };
 }
 
 /** A model that one might use for everything, in place of routing. */
 export interface Baseline {
   id: string;
-  score: number;
   /** Per benchmark task. */
-  usd: number;
-  price: Price;
+  usd?: number;
+  price?: Price;
 }
 
 export interface Baselines {
+  own: Baseline;
   strongest: Baseline | undefined;
   midPriced: Baseline | undefined;
 }
 
-/** Among the rungs with full figures: the best score, and the median cost per task. */
-export function chooseBaselines({ buckets }: Ladders, figures: Figures): Baselines {
+/** The user's own, and among the rungs with full figures: the best score, and the median cost per task. */
+export function chooseBaselines({ buckets }: Ladders, figures: Figures, own: string): Baselines {
   const ids = new Set(buckets.flatMap(modelsOf));
   const byCost = [...ids]
-    .flatMap((id): Baseline[] => {
+    .flatMap((id) => {
       const { score, usd, price } = figuresOf(figures, id);
       return score !== undefined && usd !== undefined && price ? [{ id, score, usd, price }] : [];
     })
     .sort((a, b) => a.usd - b.usd || b.score - a.score);
   return {
+    own: { id: own, ...figuresOf(figures, own) },
     // Both ties go to the cheaper model, so that savings are never flattered.
     strongest: byCost.toSorted((a, b) => b.score - a.score)[0],
     midPriced: byCost[Math.floor((byCost.length - 1) / 2)],

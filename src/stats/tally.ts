@@ -12,10 +12,17 @@ export class Tally {
   readonly #counts = new Map<string, number>();
   total = 0;
 
-  add(name: string): void {
+  add(name: string, amount = 1): void {
     const key = this.#counts.has(name) || this.#counts.size < MAX_NAMES ? name : OVERFLOW;
-    this.#counts.set(key, this.countOf(key) + 1);
-    this.total++;
+    this.#counts.set(key, this.countOf(key) + amount);
+    this.total += amount;
+  }
+
+  /** False if there was none to remove. */
+  remove(name: string): boolean {
+    const had = this.countOf(name) > 0;
+    if (had) this.add(name, -1);
+    return had;
   }
 
   countOf(name: string): number {

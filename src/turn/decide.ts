@@ -3,7 +3,7 @@ import type { Classification } from "../classify/classification.ts";
 import { classify, type Stages } from "../classify/classify.ts";
 import { LabelCache } from "../classify/label-cache.ts";
 import { type Stance, stanceOf } from "../classify/stance.ts";
-import { type AppContext, classifierEndpoint, openMarket } from "../config/context.ts";
+import { type AppContext, classifierEndpoint, openMarket, pickWithinLimit } from "../config/context.ts";
 import { figuresOf } from "../models/figures.ts";
 import { describeLabels, type Labels } from "../models/labels.ts";
 import { type Market, type Needs, obstacle } from "../models/market.ts";
@@ -17,6 +17,8 @@ import { chooseModel, type Decision } from "./choose.ts";
 export interface Route extends Classification, Decision {
   needs: Needs;
   stance?: Stance;
+  /** The model whose work a complaint is about. */
+  complainedOf?: string;
   /** Labels, cause and cost in one readable line. */
   reason: string;
   durationMs: number;
@@ -65,7 +67,8 @@ export async function routePrompt(
   const stance = heard && classification.source === "fastpath" ? "new" : heard;
   const market = { ...openMarket(app), offers };
   const needs = needsOf(prompt, hasPictures, attachedBytes);
-  const decision = chooseModel(market, { ...classification, needs, stance, stronger, checked }, chat);
+  const reading = { ...classification, needs, stance, stronger, checked };
+  const decision = pickWithinLimit(app, market, (within) => chooseModel(within, reading, chat));
   const { defaultId } = market.ladders;
   if (!prompt && !chat?.model && !stronger && !obstacle(market, defaultId))
     Object.assign(decision, { model: defaultId, candidates: [], note: "the default model" });
@@ -78,6 +81,7 @@ export async function routePrompt(
     ...route,
     needs,
     stance: chat?.model ? stance : undefined,
+    complainedOf: stance === "fail" ? chat?.model : undefined,
     reason: reasonFor(market, route),
     durationMs: elapsed(),
   };

@@ -1,12 +1,21 @@
 import { traceOf } from "../classify/signature.ts";
-import type { AppContext } from "../config/context.ts";
+import { type AppContext, spendLimitOf } from "../config/context.ts";
+import { findGitRoot } from "../config/locations.ts";
 import { costOf, figuresOf, type Usage } from "../models/figures.ts";
 import { appendLog } from "../system/log-file.ts";
 import { redactedHead } from "../system/redact.ts";
 import type { Route } from "./decide.ts";
 
+/** Who asked for a route: one who runs it and logs what that costs, or one who only wanted the name. */
+export type RouteOrigin = "wrapper" | "route";
+
 /** The original tool's fields come first, and keep their meaning. */
-export function logRoute({ config, warn }: AppContext, prompt: string, route: Route): void {
+export function logRoute(
+  { config, warn }: AppContext,
+  prompt: string,
+  route: Route,
+  origin: RouteOrigin,
+): void {
   const { source, labels, match = null } = route;
   const record = {
     ollama_model: config.options.ollama_model,
@@ -21,7 +30,9 @@ export function logRoute({ config, warn }: AppContext, prompt: string, route: Ro
     fastpath: source === "fastpath" ? match : null,
     memory: source === "memory" ? match : null,
     source,
+    origin,
     stance: route.stance,
+    complained_of: route.complainedOf,
     prompt_chars: prompt.length,
     clipped: route.clipped ?? false,
   };
@@ -37,8 +48,9 @@ export interface Spending {
   usage?: Usage;
   /** Replaces the cost that the tokens would give. */
   cost_usd?: number | null;
-  failovers: { model: string; kind: string }[];
-  escalated: boolean;
+  failovers?: { model: string; kind: string }[];
+  /** The model that had failed at the work. */
+  escalated_from?: string;
   /** The folder of a plan's run. */
   run?: string;
 }
@@ -47,7 +59,12 @@ export function logUsage({ config, warn }: AppContext, spending: Spending): void
   const {
     model,
     usage = null,
+    failovers = [],
     cost_usd = costOf(spending.usage, figuresOf(config.settings.figures, model).price),
   } = spending;
-  appendLog(config.paths.usageLog, { ...spending, usage, cost_usd }, warn);
+  const { cwd } = config.invocation;
+  const facts = { escalated: Boolean(spending.escalated_from), project: findGitRoot(cwd) ?? cwd };
+  appendLog(config.paths.usageLog, { ...spending, usage, cost_usd, failovers, ...facts }, warn);
+  // Brings the running total up to date now, and not at the next start.
+  spendLimitOf(config);
 }

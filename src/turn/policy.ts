@@ -125,21 +125,20 @@ function escalation(market: Market, needs: Needs, failed: string[]): string | un
   const level = strength(last) ?? TIER_FLOORS[1];
   const untried = (floor: number, wanted: (id: string) => boolean = () => true): string | undefined =>
     pickAtLeast(market, floor, needs, (id) => !failed.includes(id) && wanted(id))?.model;
-  const isOrdinary = (id: string): boolean => tierOf(strength(id) ?? 0) < 2;
+  const frontier = frontierModel(market, needs);
+  const usd = (id: string): number | undefined => figuresOf(market.figures, id).usd;
+  const isOrdinary = (id: string): boolean =>
+    tierOf(strength(id) ?? 0) < 2 && (usd(id) ?? 0) < (usd(frontier) ?? Number.POSITIVE_INFINITY);
   const isRival = (id: string): boolean => isOrdinary(id) && vendorOf(market, id) !== vendorOf(market, last);
   const ordinary = Math.max(level, TIER_FLOORS[1]);
   const secondBuy =
     failed.length === 1 && market.profile !== "best"
       ? (untried(ordinary, isRival) ?? untried(ordinary, isOrdinary))
       : undefined;
-  const strongest = (): string | undefined => {
-    const model = frontierModel(market, needs);
-    return (strength(model) ?? 0) > level ? model : undefined;
-  };
   return (
     secondBuy ??
     untried(tierOf(level) < 2 ? TIER_FLOORS[2] : level + CLEARLY_STRONGER) ??
-    strongest() ??
+    ((strength(frontier) ?? 0) > level ? frontier : undefined) ??
     (obstacle(market, last) ? pickAtLeast(market, level, needs)?.model : last)
   );
 }

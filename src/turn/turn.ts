@@ -1,5 +1,5 @@
-import { type Failure, isRefusal } from "../agent/failure.ts";
-import { type AppContext, openMarket } from "../config/context.ts";
+import { type Failure, isFatal, isRefusal } from "../agent/failure.ts";
+import { type AppContext, openMarket, pickWithinLimit } from "../config/context.ts";
 import type { Usage } from "../models/figures.ts";
 import type { Block } from "../models/health.ts";
 import { blockOf, type Market } from "../models/market.ts";
@@ -129,7 +129,7 @@ export async function runTurn<A extends Attempt>(turn: Turn<A>, effects: Effects
     }
     if (step.action === "give-up") return end("failed");
     if (step.action === "retry") await effects.pause(step.delayMs, turn.signal);
-    ledger.escalated ||= step.action === "escalate" && next !== model;
+    if (step.action === "escalate" && next !== model) ledger.escalatedFrom = model;
     model = next;
   }
 }
@@ -158,7 +158,8 @@ export function realEffects(app: AppContext): Effects {
   const penalties: ((market: Market) => Market)[] = [];
   return {
     market: () => penalties.reduce((market, apply) => apply(market), openMarket(app)),
-    pick: nextModel,
+    pick: (market, demand, history) =>
+      pickWithinLimit(app, market, (within) => ({ model: nextModel(within, demand, history) })).model,
     async penalise(model, failure) {
       // Loaded only now, to keep it off the wrapper's start-up.
       const { recordPenalty } = await import("./penalties.ts");
@@ -175,10 +176,10 @@ export function realEffects(app: AppContext): Effects {
 
 /** Gives usage.log one line for each attempt that did work, with the refusals that came before it. */
 class Ledger {
-  escalated = false;
+  escalatedFrom: string | undefined;
   readonly #name: Turn<Attempt>["log"];
   readonly #effects: Effects;
-  #refusals: Spending["failovers"] = [];
+  readonly #refusals: NonNullable<Spending["failovers"]> = [];
 
   constructor(name: Turn<Attempt>["log"], effects: Effects) {
     this.#name = name;
@@ -187,7 +188,10 @@ class Ledger {
 
   add(model: string, { usage, costUsd }: Attempt, failure: Failure | undefined): void {
     if (failure && isRefusal(failure.kind)) this.#refusals.push({ model, kind: failure.kind });
-    if (usage || !isRefusal(failure?.kind)) this.#write(model, usage, costUsd);
+    // With no login or no connection, there was no work to estimate.
+    const neverBegan = !usage && (isFatal(failure?.kind) || failure?.kind === "transient");
+    if (usage || !isRefusal(failure?.kind))
+      this.#write(model, usage, costUsd === undefined && neverBegan ? 0 : costUsd);
   }
 
   flush(): void {
@@ -196,10 +200,8 @@ class Ledger {
   }
 
   #write(model: string, usage: Usage | undefined, cost_usd: number | null | undefined): void {
-    const [failovers, escalated] = [this.#refusals.splice(0), this.escalated];
-    this.escalated = false;
-    // With no tokens and no refusal, the route's own line in router.log says it all.
-    if (usage || failovers.length > 0 || !this.#name.picked)
-      this.#effects.log({ ...this.#name, model, usage, cost_usd, failovers, escalated });
+    const [failovers, escalated_from] = [this.#refusals.splice(0), this.escalatedFrom];
+    this.escalatedFrom = undefined;
+    this.#effects.log({ ...this.#name, model, usage, cost_usd, failovers, escalated_from });
   }
 }

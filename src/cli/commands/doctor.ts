@@ -1,13 +1,17 @@
-import { loadConfig } from "../../config/config.ts";
+import { join } from "node:path";
+import { type Config, loadConfig } from "../../config/config.ts";
 import { findGitRoot, type Invocation } from "../../config/locations.ts";
 import { checkAgent } from "../../doctor/agent.ts";
 import { explainError, type Finding, failed } from "../../doctor/finding.ts";
 import { checkGit } from "../../doctor/git.ts";
 import { checkHooks } from "../../doctor/hooks.ts";
 import { checkOllama } from "../../doctor/ollama.ts";
-import { checkCatalogue, checkSettings } from "../../doctor/settings.ts";
-import { installGates } from "../../gate/install.ts";
+import { checkBlocks, checkCatalogue, checkCopies, checkPlan, checkSettings } from "../../doctor/settings.ts";
+import { HOOKS_FILE, installGates } from "../../gate/install.ts";
+import { noteGates, readAdditions } from "../../setup/additions.ts";
+import { collecting } from "../../system/problem.ts";
 import { oneLine } from "../../system/terminal-text.ts";
+import { statIfPresent } from "../../system/text-file.ts";
 import { EXIT } from "../command-line.ts";
 import { coloursFor, printJson } from "../output.ts";
 import { invocation, say } from "../session.ts";
@@ -20,13 +24,19 @@ export async function doctor(
   const config = await loadConfig(invocation(flags));
   const { cwd, env } = config.invocation;
   const root = findGitRoot(cwd) ?? cwd;
-  const { fixed, failure } = options.fix ? fix(root) : { fixed: [] };
+  const { fixed, failure } = options.fix ? fix(config, root) : { fixed: [] };
   const checks = (
     await Promise.all([
       checkAgent(config),
       checkOllama(config.options),
       checkCatalogue(config),
       checkSettings(config, inspectSettings(config).problems),
+      checkCopies(config),
+      checkPlan(
+        config,
+        collecting([], () => readAdditions(config.paths).plan),
+      ),
+      checkBlocks(config),
       checkGit(config),
       failure ?? checkHooks(root, env),
     ])
@@ -38,16 +48,19 @@ export async function doctor(
   process.stdout.write(checks.map(findingText).join(""));
 }
 
-function fix(root: string): { fixed: string[]; failure?: Finding } {
+function fix({ paths }: Config, root: string): { fixed: string[]; failure?: Finding } {
   try {
-    return { fixed: installGates(root) };
+    const hadHooks = Boolean(statIfPresent(join(root, HOOKS_FILE)));
+    const fixed = installGates(root);
+    if (fixed.length > 0) noteGates(paths, root, !hadHooks);
+    return { fixed };
   } catch (error) {
     const [detail, remedy] = explainError(error, "check that .cursor/ can be written");
     return { fixed: [], failure: failed("hooks", `cannot add the hook: ${detail}`, remedy) };
   }
 }
 
-function findingText({ name, status, detail, remedy }: Finding): string {
+export function findingText({ name, status, detail, remedy }: Finding): string {
   const { green, yellow, red } = coloursFor(process.stdout);
   const paint = { ok: green, note: yellow, failed: red }[status];
   const line = `${paint(status.padEnd(8))}${name.padEnd(12)}${oneLine(detail)}\n`;

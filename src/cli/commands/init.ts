@@ -1,5 +1,6 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
+import { stamped } from "../../config/copies.ts";
 import { isUserOnly } from "../../config/limits.ts";
 import { findGitRoot, locate, PROJECT_FOLDER } from "../../config/locations.ts";
 import { OPTION_LIST } from "../../config/options.ts";
@@ -67,7 +68,8 @@ function copyOf(file: string, schema: string): string {
   const text = readSettingsText(file);
   if (text === undefined)
     throw new InputError({ source: file, message: "there is no such file; check the path" });
-  return file.endsWith(".md") ? text : withSchema(schema, text);
+  if (file.endsWith(".md")) return text;
+  return withSchema(schema, dirname(file) === packageRoot ? stamped(text) : text);
 }
 
 /** The line by which editors find a file's schema. */

@@ -33,9 +33,13 @@ export async function feedback(
   const { route, verdict, better, chatModel } = giveFeedback(app, options);
   if (chatModel) app.warn(`this folder's chat goes on with ${chatModel}`);
   const { labels, model, trace } = route;
+  if (app.config.options.memory) await learnFromLog(app);
   if (better) {
-    const switchOn = app.config.options.memory ? "" : ", and set ROUTER_MEMORY=1";
-    app.warn(`to apply this, run \`cursor-auto learn\`${switchOn}`);
+    app.warn(
+      app.config.options.memory
+        ? `from now on, such a prompt gets ${better.model}`
+        : "to apply this, run `cursor-auto config set memory 1` and `cursor-auto learn`",
+    );
   } else if (verdict !== "ok") {
     app.warn(`no ${verdict === "over" ? "weaker" : "stronger"} model is on offer; add one to a ladder`);
   }

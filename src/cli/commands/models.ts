@@ -7,6 +7,7 @@ import { isPackaged } from "../../config/sources.ts";
 import { CURSOR_AUTO, isListed } from "../../models/catalogue.ts";
 import { figuresOf } from "../../models/figures.ts";
 import { HEALTHY } from "../../models/health.ts";
+import { liftBlocks } from "../../models/health-file.ts";
 import { everydayLabels, modelsOf } from "../../models/ladder.ts";
 import type { Market } from "../../models/market.ts";
 import { healthOf, obstacle } from "../../models/market.ts";
@@ -14,6 +15,8 @@ import { pickModel } from "../../models/pick.ts";
 import { bucketsWith, scoredModels, suggestLadder, whyOnNoLadder } from "../../models/suggest.ts";
 import { money } from "../../report/format.ts";
 import { table } from "../../report/table.ts";
+import { InputError } from "../../system/problem.ts";
+import { suggest } from "../../system/suggest.ts";
 import { count, listSome } from "../../system/terminal-text.ts";
 import { print, printJson } from "../output.ts";
 import { openContext } from "../session.ts";
@@ -22,13 +25,33 @@ interface ModelsOptions {
   json?: boolean;
   refresh?: boolean;
   suggest?: boolean;
+  unblock?: string;
 }
 
 export async function models(options: ModelsOptions, flags: Invocation["flags"]): Promise<void> {
+  if (options.unblock !== undefined) return unblock(await openContext(flags), options.unblock, options);
   if (options.refresh) await refresh(await openContext(flags));
   const market = openMarket(await openContext(flags));
   if (options.suggest) printSuggestion(market, options);
   else list(market, options);
+}
+
+async function unblock(app: AppContext, name: string, { json }: ModelsOptions): Promise<void> {
+  const blocks = (): string[] => {
+    const { blocked, groups } = openMarket(app).health;
+    return [...groups.keys(), ...blocked.keys()];
+  };
+  const before = blocks();
+  const wanted = name.toLowerCase();
+  if (wanted !== "all" && !before.includes(wanted))
+    throw new InputError(
+      before.length > 0 ? `${name} has no block of its own; ${suggest(name, before)}` : "nothing is blocked",
+    );
+  await liftBlocks(app.config.paths.health, (block) => wanted === "all" || block === wanted);
+  const left = blocks();
+  const lifted = before.filter((block) => !left.includes(block));
+  if (json) printJson({ lifted });
+  else print(`lifted: ${lifted.join(", ") || "nothing"}`);
 }
 
 async function refresh({ config, warn }: AppContext): Promise<void> {
@@ -38,6 +61,8 @@ async function refresh({ config, warn }: AppContext): Promise<void> {
   const added = [...now].filter((id) => !before.has(id));
   const gone = [...before].filter((id) => !now.has(id));
   warn(`stored ${count(now.size, "model")} in ${file}: ${added.length} new, ${gone.length} gone`);
+  if (added.length > 0) warn(`new: ${added.join(", ")}`);
+  if (gone.length > 0) warn(`gone: ${gone.join(", ")}`);
   const rungs = config.settings.ladders.buckets.flatMap(modelsOf);
   const lost = [...new Set(rungs)].filter((id) => !isListed(catalogue, id));
   if (lost.length > 0)
@@ -107,8 +132,10 @@ export function printSuggestion(market: Market, { json }: { json?: boolean }): v
     const [ladder, fast] = (["usd", "tokens"] as const).map((spend) =>
       suggestLadder(market, scored, usualTier(bucket), spend),
     );
+    const listed = bucket.includedLadder.filter((id) => isListed(market.catalogue, id));
+    const included_ladder = listed.length > 0 ? listed : undefined;
     const like = bucket.like === bucket.name ? undefined : bucket.like;
-    return { name: bucket.name, good_for: bucket.goodFor, like, ladder, fast_ladder: fast };
+    return { name: bucket.name, good_for: bucket.goodFor, like, ladder, fast_ladder: fast, included_ladder };
   });
   const noFigures = Object.keys(market.catalogue).filter(
     (id) => id !== CURSOR_AUTO && figuresOf(market.figures, id).score === undefined,

@@ -16,8 +16,7 @@ interface StatsOptions {
 
 export async function stats(options: StatsOptions, flags: Invocation["flags"]): Promise<void> {
   const since = options.since === undefined ? undefined : parseSince(options.since);
-  const { config, warn } = await openContext(flags, "cursor-auto");
-  const result = await collectStats(config, { since, warn });
+  const result = await collectStats(await openContext(flags, "cursor-auto"), since);
   if (options.html !== undefined) writePage(options.html, statsPage(result));
   if (options.json) printJson(result);
   else process.stdout.write(`${statsText(result, coloursFor(process.stdout))}\n`);

@@ -59,7 +59,7 @@ function describeRungs(rungs: Standing[]): string[] {
 
 export function inspectSettings(config: Config): { roles: number; problems: Problem[] } {
   const { paths, settings } = config;
-  const { roles, problems: roleProblems } = readRoles(paths, settings.ladders.buckets);
+  const { roles, problems: roleProblems } = readRoles(paths, settings.ladders.buckets, config.invocation.cwd);
   const problems = [...config.problems, ...settings.problems, ...lintSettings(config), ...roleProblems];
   const stored = collecting(problems, () => readHealth(paths.health));
   if (stored) problems.push(...stored.problems, ...lintBlocks(config, stored.health));

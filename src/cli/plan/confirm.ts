@@ -11,20 +11,20 @@ const oneAtATime = pLimit(1);
 /** The user's answer, or undefined when there is no terminal to ask on. `signal` withdraws the question. */
 export async function confirm(question: string, signal?: AbortSignal): Promise<boolean | undefined> {
   const answer = await prompt(`${question} [y/N]`, signal);
-  return answer === undefined ? undefined : isYes(answer);
+  return answer === undefined ? undefined : isYes(answer ?? "");
 }
 
 export function isYes(answer: string): boolean {
   return /^y(es)?$/i.test(answer);
 }
 
-/** What the user types, which is empty if the question is withdrawn. Undefined with no terminal. */
-export async function prompt(question: string, signal?: AbortSignal): Promise<string | undefined> {
+/** What the user types. Null if they press Ctrl-D or the question is withdrawn, and undefined with no terminal. */
+export async function prompt(question: string, signal?: AbortSignal): Promise<string | null | undefined> {
   if (!isTerminal(2)) return undefined;
-  return oneAtATime(() => (signal?.aborted ? "" : withStillScreen(() => ask(question, signal))));
+  return oneAtATime(() => (signal?.aborted ? null : withStillScreen(() => ask(question, signal))));
 }
 
-async function ask(question: string, signal: AbortSignal | undefined): Promise<string | undefined> {
+async function ask(question: string, signal: AbortSignal | undefined): Promise<string | null | undefined> {
   const input = keyboard();
   if (!input) return undefined;
   const lines = createInterface({ input, output: process.stderr, terminal: false, signal });
@@ -33,7 +33,7 @@ async function ask(question: string, signal: AbortSignal | undefined): Promise<s
   lines.close();
   if (input !== process.stdin) input.destroy();
   if (answer === undefined) process.stderr.write("\n");
-  return answer?.trim() ?? "";
+  return answer?.trim() ?? null;
 }
 
 /** Stdin may have been a piped request, or ended by Ctrl-D, with the user still at the terminal. */

@@ -10,7 +10,6 @@ import { errorMessage, isInputError } from "../../system/problem.ts";
 import { quote } from "../../system/terminal-text.ts";
 import { statIfPresent } from "../../system/text-file.ts";
 import { say } from "../session.ts";
-import { NAME } from "./command.ts";
 
 const WINDOWS = process.platform === "win32";
 
@@ -27,12 +26,15 @@ export async function editPlan(app: AppContext, plan: Plan, file: string): Promi
   });
   if (terminal !== "inherit") closeSync(terminal);
   if (status !== 0)
-    return void say(NAME, `\`${editor}\` failed, so the plan is unchanged; set EDITOR to your editor`);
+    return void say(
+      "cursor-auto-plan",
+      `\`${editor}\` failed, so the plan is unchanged; set EDITOR to your editor`,
+    );
   try {
     return await planFromSource(app, readPlanSource(file));
   } catch (error) {
     if (!isInputError(error)) throw error;
-    for (const line of errorMessage(error).split("\n")) say(NAME, line);
+    for (const line of errorMessage(error).split("\n")) say("cursor-auto-plan", line);
     return undefined;
   }
 }

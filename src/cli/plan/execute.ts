@@ -60,8 +60,8 @@ export async function startRun(
   let prepared = await present(plan);
   let editedFile: string | undefined;
   for (let usable = true; asking; ) {
-    const answer =
-      (await prompt(usable ? "Run this plan? [y/N, or e to edit]" : "Edit it again? [e/N]")) ?? "y";
+    const typed = await prompt(usable ? "Run this plan? [y/N, or e to edit]" : "Edit it again? [e/N]");
+    const answer = typed === undefined ? "y" : (typed ?? "");
     if (usable && isYes(answer)) break;
     if (!/^e(dit)?$/i.test(answer) && !isYes(answer)) {
       warn(`nothing was run; the plan is kept in ${shown(editedFile ?? keep(plan).planFile)}`);

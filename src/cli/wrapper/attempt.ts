@@ -1,14 +1,15 @@
-import type { AgentArguments } from "../../agent/arguments.ts";
+import { type AgentArguments, withStreamJson } from "../../agent/arguments.ts";
 import { keepingDefaultModel } from "../../agent/default-model.ts";
 import { CANCELLED, diagnose, isRefusal } from "../../agent/failure.ts";
 import type { AppContext } from "../../config/context.ts";
 import type { Program } from "../../system/program.ts";
 import { type Chat, rememberChat } from "../../turn/chats.ts";
+import { logUsage } from "../../turn/logs.ts";
 import type { Attempt } from "../../turn/turn.ts";
 import { isTerminal, type Piped } from "../stdin.ts";
 import { formatOf, isHeadless } from "./call.ts";
 import { launch } from "./launch.ts";
-import { Relay } from "./relay.ts";
+import { MEASURED, Relay } from "./relay.ts";
 
 /** One call of the wrapper. */
 export interface Call {
@@ -29,13 +30,13 @@ export interface WrapperAttempt extends Attempt {
 /** Starts the agent on one model, with the user's own arguments and terminal. `onStart` runs while it starts. */
 export async function attemptCall(call: Call, model: string, onStart: () => void): Promise<WrapperAttempt> {
   const { app, agent, args, piped } = call;
-  const format = formatOf(args);
+  const { format, forwarded } = outputOf(call);
   const headless = isHeadless(args);
-  const through = new Relay(format, true);
+  const through = new Relay(format, true, args.flags.has("stream-partial-output"));
   const relay = headless ? { through, stdout: format !== "text" || !isTerminal(1), stderr: true } : undefined;
   const startedAt = Date.now();
   const { exitCode, interrupted } = await keepingDefaultModel(app, model, () =>
-    launch({ agent, args: ["--model", model, ...args.forwarded], piped, relay, warn: app.warn, onStart }),
+    launch({ agent, args: ["--model", model, ...forwarded], piped, relay, warn: app.warn, onStart }),
   );
   through.finish();
   const ended = { exitCode, relay: through, usage: through.stream.result?.usage };
@@ -48,18 +49,35 @@ export async function attemptCall(call: Call, model: string, onStart: () => void
   const repeatable =
     replaceable &&
     (format === "stream-json" ||
+      format === MEASURED ||
       (await (await import("./work-begun.ts")).cameAtStartUp(app, args, failure, startedAt)));
   return { ...ended, failure, final: !repeatable };
 }
 
 /** Runs the agent on the user's own choice of model, which a later `--resume` should keep. */
-export async function runUnrouted({ app, agent, args, piped, chat }: Call): Promise<number> {
-  const through = new Relay(formatOf(args), false);
-  const relay = formatOf(args) === "text" ? undefined : { through, stdout: true, stderr: false };
-  const { exitCode } = await launch({ agent, args: args.forwarded, piped, relay, warn: app.warn });
-  through.finish();
+export async function runUnrouted(call: Call): Promise<number> {
+  const { app, agent, args, piped, chat } = call;
   const model = args.flags.get("model");
+  const { format, forwarded } = model
+    ? outputOf(call)
+    : { format: formatOf(args), forwarded: args.forwarded };
+  const through = new Relay(format, false, args.flags.has("stream-partial-output"));
+  const relay = format === "text" ? undefined : { through, stdout: true, stderr: false };
+  const { exitCode } = await launch({ agent, args: forwarded, piped, relay, warn: app.warn });
+  through.finish();
+  const usage = through.stream.result?.usage;
+  if (model && (usage || exitCode === 0)) logUsage(app, { origin: "wrapper", model, usage });
   if (exitCode === 0 && (model || !chat.id))
     rememberChat(app, { id: through.stream.chatId ?? chat.id, model, floor: chat.floor });
   return exitCode;
+}
+
+/** `text` tells neither tokens nor the chat's id. To measure, the agent is asked for a stream, and we print the text. */
+function outputOf({ app, args }: Call): { format: string; forwarded: string[] } {
+  const { measure, spend_limit_usd } = app.config.options;
+  const format = formatOf(args);
+  const measured = (measure || spend_limit_usd !== undefined) && format === "text" && isHeadless(args);
+  return measured
+    ? { format: MEASURED, forwarded: withStreamJson(args) }
+    : { format, forwarded: args.forwarded };
 }

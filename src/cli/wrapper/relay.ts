@@ -1,7 +1,7 @@
 import type { Readable } from "node:stream";
 import { diagnose, isRefusal } from "../../agent/failure.ts";
 import { MAX_STREAM_LINE, OPENING, StreamReader } from "../../agent/stream.ts";
-import { LineSplitter } from "../../system/lines.ts";
+import { type Line, LineSplitter } from "../../system/lines.ts";
 import { errorCode } from "../../system/problem.ts";
 import { REPLY_CHARS_SEEN } from "../../turn/chats.ts";
 import { say } from "../session.ts";
@@ -9,25 +9,30 @@ import { say } from "../session.ts";
 /** How long the opening events wait for a refusal before they are passed on regardless. */
 const HOLD_MS = 10_000;
 const STDERR_KEPT = 32_000;
+/** The format of a run that writes `stream-json`, and is shown as `text`. */
+export const MEASURED = "measured";
 
 /**
  * Passes the agent's output on byte for byte. Until the agent has begun to work, it holds back what
  * a refused run prints, so that a second run can take its place unseen.
  */
 export class Relay {
-  readonly stream = new StreamReader();
+  readonly stream: StreamReader;
   stderr = "";
-  /** Some of this run has reached stdout, so no other may. */
+  /** Some of this run has reached stdout, or it has begun to work, so no other may follow. */
   committed = false;
   readonly #format: string;
-  readonly #lines = new LineSplitter(MAX_STREAM_LINE);
+  readonly #lines: LineSplitter;
+  #stdout: Readable | undefined;
   #lastText = Buffer.alloc(0);
   #holding: boolean;
   #held: (() => void)[] = [];
   #refusalSeen = false;
   #timer: NodeJS.Timeout | undefined;
 
-  constructor(format: string, mayBeReplaced: boolean) {
+  constructor(format: string, mayBeReplaced: boolean, partial = false) {
+    this.stream = new StreamReader(partial);
+    this.#lines = new LineSplitter(format === MEASURED ? Number.POSITIVE_INFINITY : MAX_STREAM_LINE);
     this.#format = format;
     this.#holding = mayBeReplaced;
   }
@@ -38,21 +43,24 @@ export class Relay {
   }
 
   watchStdout(source: Readable): void {
+    this.#stdout = source;
     source.on("data", (chunk: Buffer) => {
       if (this.#format === "text")
         this.#lastText = Buffer.concat([this.#lastText, chunk.subarray(-REPLY_CHARS_SEEN)]).subarray(
           -REPLY_CHARS_SEEN,
         );
-      let working = this.#format !== "stream-json";
+      let working = this.#format !== "stream-json" && this.#format !== MEASURED;
       for (const line of this.#format === "text" ? [] : this.#lines.push(chunk)) {
-        this.stream.read(line);
+        this.#read(line);
         working ||= line.text.trim() !== "" && !OPENING.includes(this.stream.lastType);
       }
       if (working) this.release();
-      this.#pass(this.#holding, () => {
-        this.committed = true;
-        forward(chunk, source, process.stdout);
-      });
+      if (this.#format === MEASURED) this.committed ||= working;
+      else
+        this.#pass(this.#holding, () => {
+          this.committed = true;
+          forward(chunk, source, process.stdout);
+        });
     });
   }
 
@@ -68,9 +76,10 @@ export class Relay {
   finish(): void {
     clearTimeout(this.#timer);
     for (const line of this.#lines.end()) {
-      this.stream.read(line);
+      this.#read(line);
       this.release();
     }
+    if (this.#format === MEASURED && this.stream.answer) this.#print(this.stream.answer);
   }
 
   /** This is the run that counts. */
@@ -78,6 +87,15 @@ export class Relay {
     this.#holding = false;
     clearTimeout(this.#timer);
     for (const write of this.#held.splice(0)) write();
+  }
+
+  #read(line: Line): void {
+    this.stream.read(line);
+    if (this.#format === MEASURED && !this.stream.lastType && line.text.trim()) this.#print(line.text);
+  }
+
+  #print(text: string): void {
+    forward(Buffer.from(`${text}\n`), this.#stdout as Readable, process.stdout);
   }
 
   #pass(hold: boolean, write: () => void): void {

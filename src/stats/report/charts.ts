@@ -1,10 +1,14 @@
+import { money } from "../../report/format.ts";
 import { count } from "../../system/terminal-text.ts";
 import { DAY_MS, timestamp } from "../../system/time.ts";
+import type { Part } from "../month.ts";
 import type { Share } from "../tally.ts";
 import { html, type Markup } from "./markup.ts";
 import { percent } from "./wording.ts";
 
 const MAX_BARS = 12;
+/** Every day of a month. */
+const MAX_SPEND_BARS = 31;
 const COLUMNS = { least: 14, most: 90 };
 
 /** Sizes are SVG attributes, since the page's policy forbids inline styles. */
@@ -30,6 +34,16 @@ export function shareChart(shares: Share[], toneOf: (name: string) => string = (
     ({ name, count }) => html`<tr><th scope="row">${name}</th><td>${bar(count, largest, toneOf(name))}</td>
 <td class="figure">${count.toLocaleString("en")}</td><td class="figure quiet">${percent(count, sum(shares))}</td></tr>`,
   )}</table>`;
+}
+
+export function spendChart(parts: Part[]): Markup {
+  if (parts.length === 0) return html`<p class="quiet">None.</p>`;
+  const shown = parts.slice(0, MAX_SPEND_BARS);
+  const largest = Math.max(...shown.map(({ usd }) => usd));
+  return html`<table class="shares">${shown.map(
+    ({ name, usd }) =>
+      html`<tr><th scope="row">${name}</th><td>${bar(usd, largest)}</td><td class="figure">${money(usd)}</td></tr>`,
+  )}</table>${parts.length > shown.length && html`<small>And ${parts.length - shown.length} more; see --json.</small>`}`;
 }
 
 /** One column a day, or several days to a column when there are too many. */

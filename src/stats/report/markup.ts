@@ -39,6 +39,8 @@ small { display: block; font-size: 12px; color: var(--quiet) }
 .grid { grid-template-columns: repeat(auto-fit, minmax(min(440px, 100%), 1fr)) }
 .tiles { grid-template-columns: repeat(auto-fit, minmax(150px, 1fr)); margin-top: 22px }
 .tiles b { display: block; font-size: 26px; letter-spacing: -.02em }
+.lead { margin-top: 22px }
+.lead h2 { margin: 0 0 8px; font-size: 24px }
 .card { padding: 16px 18px; background: var(--card); border: 1px solid var(--line); border-radius: 12px }
 table { width: 100%; border-collapse: collapse }
 th, td { padding: 4px 12px 4px 0; text-align: left; font-weight: 400 }

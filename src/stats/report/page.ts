@@ -2,11 +2,12 @@ import { createHash } from "node:crypto";
 import { count } from "../../system/terminal-text.ts";
 import type { RouteStats } from "../route-counts.ts";
 import type { Stats } from "../stats.ts";
-import { bar, dayChart, shareChart } from "./charts.ts";
+import { bar, dayChart, shareChart, spendChart } from "./charts.ts";
 import { html, type Markup, STATS_STYLE } from "./markup.ts";
 import { timelines } from "./timeline.ts";
-import { millis, omissions, period, type SpendView, spendViews } from "./wording.ts";
+import { millis, monthSplits, monthWords, omissions, period, type SpendView, spendViews } from "./wording.ts";
 
+const MAX_MODELS = 30;
 const VERDICT_TONES: Record<string, string> = { ok: "good", over: "warn", under: "bad" };
 
 /** One page with no script, which may load nothing and apply no style but its own. */
@@ -21,12 +22,14 @@ content="default-src 'none'; style-src 'sha256-${styleHash}'; base-uri 'none'; f
 <title>cursor-auto stats</title><style>${{ markup: STATS_STYLE }}</style></head><body>
 <h1>Routes and spend</h1>
 <p class="quiet">cursor-auto stats ${period(stats)} · written ${stats.generated}</p>
+${monthSection(stats)}
+<h2>Routing</h2>
 <div class="tiles">
 ${tile("Routes", routes.total)}${tile("Median routing time", millis(routes.time.median_ms))}
 ${tile("Failovers", failovers.total)}${tile("Escalations", escalations.total)}${tile("Verdicts", verdicts.total)}
 </div>
 ${omissions(stats).map((note) => html`<p class="warn">${note}.</p>`)}
-<h2>Spend</h2>
+<h2>Spend ${period(stats)}</h2>
 <div class="grid">${spendViews(spend).map(spendCard)}</div>
 <h2>Routes</h2>
 ${card("Over time", dayChart(routes.by_day))}
@@ -46,6 +49,23 @@ ${timelines(stats.runs)}
 ${routes.recent.length > 0 && html`<h2>Latest routes</h2>${recentTable(routes)}`}
 </body></html>
 `.markup;
+}
+
+function monthSection({ month, models }: Stats): Markup {
+  const { headline, remarks } = monthWords(month);
+  const splits = monthSplits(month).map(([subject, parts]) => card(`By ${subject}`, spendChart(parts)));
+  const records = models
+    .slice(0, MAX_MODELS)
+    .map(
+      ({ name, calls, complaints, escalations }) =>
+        html`<tr><td>${name}</td>${[calls, complaints, escalations].map((amount) => html`<td class="figure">${amount}</td>`)}</tr>`,
+    );
+  const headings = ["calls", "complaints", "escalated from"].map(
+    (name) => html`<th class="figure">${name}</th>`,
+  );
+  return html`<section class="card lead"><h2>${headline}</h2>${remarks.map((remark) => html`<p class="quiet">${remark}</p>`)}</section>
+<div class="grid">${splits}
+${card("Whether each model's work held", html`<div class="scroll"><table class="list"><tr><th>model</th>${headings}</tr>${records}</table></div>`)}</div>`;
 }
 
 function tile(label: string, value: string | number): Markup {

@@ -1,36 +1,53 @@
-import type { Colours } from "../../report/format.ts";
+import { type Colours, money } from "../../report/format.ts";
 import { type Cell, table } from "../../report/table.ts";
 import { count, listSome, oneLine } from "../../system/terminal-text.ts";
 import type { Stats } from "../stats.ts";
 import type { Share } from "../tally.ts";
-import { millis, omissions, percent, period, spendViews } from "./wording.ts";
+import { millis, monthSplits, monthWords, omissions, percent, period, spendViews } from "./wording.ts";
 
 const MAX_ROWS = 15;
 
 export function statsText(stats: Stats, { bold, dim, yellow }: Colours): string {
   const { routes, spend, failovers, escalations, verdicts, runs } = stats;
+  const section = (headings: string[], cells: Cell[][]): string[] => {
+    if (cells.length === 0) return [];
+    const [heading = "", ...rows] = table([headings, ...cells.slice(0, MAX_ROWS)]);
+    const more = cells.length > MAX_ROWS ? [dim(`and ${cells.length - MAX_ROWS} more; see --json`)] : [];
+    return [dim(heading), ...rows, ...more];
+  };
   const shareTable = <Row extends Share>(
     [subject = "", ...extra]: string[],
     shares: Row[],
     extraCells: (row: Row) => Cell[] = () => [],
-  ): string[] => {
-    if (shares.length === 0) return [];
-    const [heading = "", ...rows] = table([
+  ): string[] =>
+    section(
       [subject, "routes", "share", ...extra],
-      ...shares
-        .slice(0, MAX_ROWS)
-        .map((row) => [
-          oneLine(row.name, 60),
-          row.count,
-          percent(row.count, routes.total),
-          ...extraCells(row),
-        ]),
-    ]);
-    const more = shares.length > MAX_ROWS ? [dim(`and ${shares.length - MAX_ROWS} more; see --json`)] : [];
-    return [dim(heading), ...rows, ...more];
-  };
+      shares.map((row) => [
+        oneLine(row.name, 60),
+        row.count,
+        percent(row.count, routes.total),
+        ...extraCells(row),
+      ]),
+    );
   const { median_ms, p95_ms, max_ms } = routes.time;
+  const { headline, remarks } = monthWords(stats.month);
   const sections = [
+    [bold(headline), ...remarks.map((remark) => oneLine(remark))],
+    ...monthSplits(stats.month).map(([subject, parts]) =>
+      section(
+        [subject, "spent"],
+        parts.map(({ name, usd }) => [oneLine(name, 80), money(usd)]),
+      ),
+    ),
+    section(
+      ["model", "calls", "complaints", "escalated from"],
+      stats.models.map(({ name, calls, complaints, escalations }) => [
+        oneLine(name, 60),
+        calls,
+        complaints,
+        escalations,
+      ]),
+    ),
     [
       bold(`${count(routes.total, "route")} ${period(stats)}`),
       routes.total > 0

@@ -1,5 +1,6 @@
 import { money } from "../../report/format.ts";
 import { count } from "../../system/terminal-text.ts";
+import type { MonthStats, Part } from "../month.ts";
 import type { Comparison, SpendStats } from "../spend.ts";
 import type { Stats } from "../stats.ts";
 
@@ -30,7 +31,7 @@ const BASES = [
 
 export function spendViews(spend: SpendStats): SpendView[] {
   return BASES.map(({ mark, ...basis }) => {
-    const { calls, routed_usd, strongest_usd, mid_priced_usd }: Comparison = spend[basis.kind];
+    const { calls, routed_usd, baseline_usd, strongest_usd, mid_priced_usd }: Comparison = spend[basis.kind];
     const cost = (usd: number | null): string => (usd === null ? "?" : mark + money(usd));
     const baseline = (
       label: string,
@@ -45,11 +46,44 @@ export function spendViews(spend: SpendStats): SpendView[] {
     });
     const rows = [
       { label: "As routed", model: "", usd: routed_usd, cost: cost(routed_usd), difference: "" },
+      baseline("Your baseline", spend.baseline_model, baseline_usd),
       baseline("Always strongest", spend.strongest_model, strongest_usd),
       baseline("Always mid-priced", spend.mid_priced_model, mid_priced_usd),
     ];
     return { ...basis, calls, rows };
   });
+}
+
+/** The one figure, and then how far to trust it and what to hold it against. */
+export function monthWords(month: MonthStats): { headline: string; remarks: string[] } {
+  const { usd, measured_usd, calls, unknown_cost_calls, limit_usd, baseline_usd } = month;
+  const isEstimated = measured_usd < usd;
+  const remarks = [
+    usd > 0 &&
+      `${percent(measured_usd, usd)} of it is measured from tokens${isEstimated ? "; the rest counts each call as one benchmark task" : ""}.`,
+    unknown_cost_calls > 0 && `${count(unknown_cost_calls, "call")} of unknown cost left out.`,
+    limit_usd !== null &&
+      `Third-party models: ${money(month.third_party_usd)} of your ${money(limit_usd)} limit.`,
+    usd > 0 &&
+      baseline_usd &&
+      `On ${month.baseline_model} alone: ${money(baseline_usd)} (${difference(usd, baseline_usd)}).`,
+  ];
+  return {
+    headline: `${isEstimated ? "~" : ""}${money(usd)} this billing month, in ${count(calls, "call")} since ${month.from}`,
+    remarks: remarks.filter((remark) => typeof remark === "string"),
+  };
+}
+
+export function monthSplits({ by_day, by_project, by_pool }: MonthStats): [subject: string, parts: Part[]][] {
+  const pools = by_pool.map(({ name, usd }) => ({
+    name: name === "cursor" ? "Cursor's own" : "third-party",
+    usd,
+  }));
+  return [
+    ["pool", pools],
+    ["project", by_project],
+    ["day", by_day.toReversed()],
+  ];
 }
 
 function difference(routed: number | null, baseline: number | null): string {
