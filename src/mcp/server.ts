@@ -7,7 +7,7 @@ import type { AppContext } from "../config/context.ts";
 import { ollamaAuthor } from "../plan/authors.ts";
 import { planRequest } from "../plan/planner.ts";
 import { RunFolder } from "../run/run-folder.ts";
-import { inspectRun } from "../run/run-result.ts";
+import { inspectRun, withAnswers } from "../run/run-result.ts";
 import type { Warn } from "../system/problem.ts";
 import { routeJson } from "../turn/decide.ts";
 import { planResult, routeResult, runStatusResult } from "./results.ts";
@@ -71,7 +71,10 @@ function mcpServer({ cwd, openContext }: Host): McpServer {
       outputSchema: runStatusResult,
       annotations,
     },
-    ({ run_id = "last" }) => resultOf(inspectRun(RunFolder.find(RunFolder.home(cwd), run_id))),
+    ({ run_id = "last" }) => {
+      const folder = RunFolder.find(RunFolder.home(cwd), run_id);
+      return resultOf(withAnswers(inspectRun(folder), folder));
+    },
   );
   return server;
 }

@@ -88,9 +88,9 @@ const FORMATS = [
   },
   {
     file: "figures.yaml",
-    text: "families:\n  small-1-fast:\n    scores:\n      default: {score: 12.5, usd: 1, tokens: 1000}\n",
+    text: "families:\n  small-1-fast:\n    scores:\n      default: {score: 12.5, usd: 1.25, tokens: 1000}\n",
     read: routeOf("ping"),
-    means: { reason: expect.stringContaining("12.5") },
+    means: { reason: expect.stringContaining("$1.25") },
     typo: ["scores", "score", /figures\.yaml:3: unknown key "score"; did you mean "scores"/],
   },
   {

@@ -28,7 +28,9 @@ test.for([
   ["profile", "best", "included", "included"],
   ["profile", "cheap", "best", "cheap"],
   ["disable", "0", "1", true],
-  ["planner", "agent", undefined, "ollama"],
+  ["planner", "agent", undefined, "auto"],
+  ["planner", "auto", "ollama", "ollama"],
+  ["spend_limit_usd", "50", "10", 10],
   ["roles", "0", "1", true],
   ["verify", "true", "npm test", "npm test"],
 ])("%s: the project's %s and the user's %s give %s", ([key, project, user, expected]) => {

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
+import { isUserOnly } from "../../src/config/limits.ts";
 import { PATH_FLAGS, variableOf } from "../../src/config/locations.ts";
 import { OPTION_LIST } from "../../src/config/options.ts";
 import { repository } from "../support/plans.ts";
@@ -21,7 +22,9 @@ const VARIABLE = /\b(?:ROUTER|CAP|CURSOR_AUTO|CURSOR_AGENT)_[A-Z_]*[A-Z]\b/g;
 /** Flags of cursor-agent, git and npm that the manual has reason to name, and some made up for examples. */
 const OTHERS_FLAGS =
   `--add-dir --api-key --auth-token --header --approve-mcps --binary --continue --global --image --list-models --mode --model
-  --output-format --quiet --reject --require --sandbox --trust --workspace --worktree --yolo`.split(/\s+/);
+  --install-links --output-format --quiet --reject --require --sandbox --trust --workspace --worktree --yolo`.split(
+    /\s+/,
+  );
 
 test("the manual and the commands have the same flags", async () => {
   const box = await sandbox();
@@ -41,11 +44,45 @@ test("the manual and the code have the same variables and keys", () => {
     ...Object.keys(PATH_FLAGS).map(variableOf),
     variableOf("cache-dir"),
   ];
-  const internal = ["CURSOR_AUTO_JOB", "CURSOR_AUTO_LOG_CATALOGUES", "CURSOR_AUTO_MARK", "CURSOR_AUTO_TRAIL"];
+  const internal = [
+    "CURSOR_AUTO_JOB",
+    "CURSOR_AUTO_LOG_CATALOGUES",
+    "CURSOR_AUTO_MARK",
+    "CURSOR_AUTO_TRAIL",
+    "ROUTER_MODEL",
+  ];
   const real = [...settings, ...all(SOURCE, VARIABLE)].filter((name) => !internal.includes(name));
   expect(real.filter((name) => !new RegExp(`\\b${name}\\b`).test(MANUAL))).toEqual([]);
   expect(all(MANUAL, VARIABLE).filter((name) => !real.includes(name))).toEqual([]);
   expect(OPTION_LIST.map(([key]) => key).filter((key) => !MANUAL.includes(`\`${key}\``))).toEqual([]);
+});
+
+// `npm run docs` writes it.
+test("the table of settings is the one that the options give", async () => {
+  const code = (text) => `\`${text}\``;
+  const shown = (value) =>
+    typeof value === "boolean" ? (value ? "on" : "off") : value === undefined ? "none" : code(value);
+  const row = (...cells) => `| ${cells.join(" | ")} |`;
+  const rows = OPTION_LIST.map(([key, { about, kind, fallback, flag, variables }]) => {
+    const choices =
+      typeof fallback === "string" && kind.json.enum ? `: ${kind.json.enum.map(code).join(", ")}` : "";
+    const names = [
+      code(key) + (isUserOnly(key) ? "†" : ""),
+      ...[...variables, ...(flag ? [`--${flag}`] : [])].map(code),
+    ];
+    return row(names.join(", "), shown(fallback), about[0].toUpperCase() + about.slice(1) + choices);
+  });
+  const table = [row("Key, variable, flag", "Default", "Meaning"), "|---|---|---|", ...rows].join("\n");
+  const page = read("docs/settings.md").replace(
+    /(?<=<!-- generated -->\n).*?(?=\n<!-- end -->)/s,
+    () => table,
+  );
+  await expect(page).toMatchFileSnapshot(join(ROOT, "docs/settings.md"));
+});
+
+test("the manual stays under 13,000 words", () => {
+  const pages = PAGES.filter((page) => page !== "DESIGN.md");
+  expect(pages.map(read).join("\n").split(/\s+/).length).toBeLessThan(13_000);
 });
 
 test("every link leads to a file and a heading, and the README names every page", () => {
@@ -82,7 +119,9 @@ test.runIf(POSIX)("the README's examples run", async () => {
   // Installing and testing are what .ci/run has just done.
   const examples = lines
     .map((line) => line.replace("npm ci && npx ", ""))
-    .filter((line) => line.startsWith("cursor-auto"));
+    .filter((line) => line.startsWith("cursor-auto"))
+    // There is nobody to answer its questions here.
+    .map((line) => line.replace("cursor-auto setup", "cursor-auto setup --yes"));
   expect(examples.length).toBeGreaterThan(4);
   for (const example of examples) {
     const { exitCode, stderr } = await box.exec("sh", ["-c", example]);

@@ -9,8 +9,8 @@ import { POSIX, ROOT, sandbox } from "../support/sandbox.ts";
 const FIXTURE = join(ROOT, "test/fixtures/v1/replay");
 const RECORD = ["--record", "../rec"];
 
-const essence = ({ status, reason, cost_usd, tokens, notices, tasks }) => ({
-  ...{ status, reason, cost_usd, tokens, notices: notices.toSorted() },
+const essence = ({ status, reason, cost_usd, tokens, remarks, tasks }) => ({
+  ...{ status, reason, cost_usd, tokens, remarks: remarks.toSorted() },
   tasks: tasks.map(({ duration_ms, ref, ...rest }) => rest),
 });
 const said = (run, text) =>

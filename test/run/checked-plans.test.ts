@@ -102,7 +102,7 @@ else sed -i 's/do t1/do it my way/; s/effort: normal/effort: nonsense/' "$1"; fi
     );
     const args = ["--exec", "--verify", "true", "-p", "fix the typo"];
     const terminal = onTerminal(box, "cursor-auto-plan", args, { env: { EDITOR: `'${editor}'` } });
-    await terminal.shows(/or e to edit/);
+    await terminal.shows(/e to edit it/);
     const [, likely, worst] = /Rough cost: \$([\d.]+),.*at worst \$([\d.]+),/
       .exec(terminal.text())
       .map(Number);
@@ -111,7 +111,7 @@ else sed -i 's/do t1/do it my way/; s/effort: normal/effort: nonsense/' "$1"; fi
     terminal.type("e\n");
     await terminal.shows(/edited-plan\.yaml:\d+.*effort.*Edit it again/s);
     terminal.type("e\n");
-    await terminal.shows(/do it my way.*or e to edit/s);
+    await terminal.shows(/do it my way.*e to edit it/s);
     terminal.type("y\n");
     expect(await terminal.exitCode()).toBe(0);
     expect(box.agent.calls[1].prompt).toMatch(/TASK:\ndo it my way$/);

@@ -143,7 +143,7 @@ describe.runIf(POSIX)("gates", () => {
   test("in place, a read-only role's change is reported", async () => {
     const box = await sandbox();
     box.agent.script(() => [{ shell: "touch x", allowlisted: true }]);
-    expect((await runPlan(box, [task("r", [], { role: "reviewer" })])).notices).toEqual([
+    expect((await runPlan(box, [task("r", [], { role: "reviewer" })])).remarks).toEqual([
       "r: its role is read-only, yet it changed x",
     ]);
   });
@@ -157,7 +157,7 @@ describe.runIf(POSIX)("gates", () => {
       [task("a"), task("r", ["a"], { role: "reviewer" })],
       ["--isolation", "worktree"],
     );
-    expect(run.notices).toEqual([
+    expect(run.remarks).toEqual([
       "a: wrote outside its declared files: by-a",
       expect.stringMatching(/^r: .*by-r; that is dropped/),
     ]);

@@ -34,7 +34,7 @@ describe("an agent that sends no result", () => {
       [task("a")],
       [...IDLE, "--isolation=worktree", "--verify=grep made a.txt"],
     );
-    expect(run).toMatchObject({ exitCode: 0, notices: [expect.stringContaining("sent no result")] });
+    expect(run).toMatchObject({ exitCode: 0, remarks: [expect.stringContaining("sent no result")] });
     expect(run.stderr).toContain("> grep made a.txt");
     expect([box.read("a.txt"), isAlive(server)]).toEqual(["made", false]);
   });
@@ -79,7 +79,7 @@ describe.runIf(POSIX)("a pause longer than the limits ends", () => {
     await suspend(run);
     await Promise.race([Promise.all([printed(run, "still here"), call.perform({ say: "still here" })]), run]);
     await call.finish();
-    expect(await resultOf(run)).toMatchObject({ exitCode: 0, notices: [] });
+    expect(await resultOf(run)).toMatchObject({ exitCode: 0, remarks: [] });
   });
 
   test("no check", async () => {

@@ -1,4 +1,4 @@
-import { chmodSync, mkdirSync, readdirSync, renameSync, symlinkSync } from "node:fs";
+import { chmodSync, mkdirSync, readdirSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { repository, resume, runPlan, task } from "../support/plans.ts";
@@ -43,6 +43,7 @@ describe.runIf(POSIX)("a run folder", () => {
   test("that was copied brings no flags, and no check without consent", async () => {
     const box = await sandbox({ CAP_YOLO: "0" });
     const folder = await failedRun(box, ["--verify", "touch ran", "--", "--force"]);
+    rmSync(join(box.cwd, "ran"));
     chmodSync(join(box.cwd, folder, "run.json"), 0o644);
     expect((await resume(box)).stderr).toContain("agent flags are not taken on trust");
     expect((await resume(box, ["--", "--trust"])).stderr).toContain("needs your consent");

@@ -24,6 +24,11 @@ export async function resultOf(process) {
   const byId = (pick) => Object.fromEntries(result.tasks.map((entry) => [entry.id, pick(entry)]));
   return {
     ...result,
+    /** The notices about the work, without the warnings that come before it. */
+    remarks: result.notices?.filter(
+      (notice) =>
+        !/^(agents may run|before any work|recorded in|tasks run in place|with no worktrees)/.test(notice),
+    ),
     stderr,
     exitCode,
     task: byId((entry) => entry),

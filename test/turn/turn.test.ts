@@ -180,19 +180,22 @@ test("a transient failure is retried on the same model, ever more slowly, as oft
 describe("a failed check", () => {
   const limits = { ...UNATTENDED, attempts: 3 };
 
-  test("climbs to clearly stronger models, which are told of it", async () => {
+  test("climbs to a second best buy and then the frontier, which are told of it", async () => {
     const turn = await play(() => ({ verdict: CHECK }), { limits });
     const [first, second, third] = turn.models.map((model) => figures(model).score);
     expect([turn.status, turn.feedback]).toEqual(["failed", [undefined, "expected 4", "expected 4"]]);
-    expect(Math.min(second - first, third - second)).toBeGreaterThanOrEqual(3);
-    expect(turn.logged.map(({ escalated }) => escalated)).toEqual([false, true, true]);
+    expect([second > first, second < 50, third >= 50]).toEqual([true, true, true]);
+    expect(turn.logged.map(({ escalated_from }) => escalated_from)).toEqual([
+      undefined,
+      ...turn.models.slice(0, 2),
+    ]);
   });
 
   test("is not forgotten after a refusal, or a resume", async () => {
     const { models } = await play([{ verdict: CHECK }, said(AGENT_ERRORS.maxMode)], { limits });
     const resumed = await play([], { earlier: [{ model: models[0], failure: CHECK }] });
     expect([models.length, resumed.models]).toEqual([3, [models[1]]]);
-    expect(figures(models[2]).score - figures(models[0]).score).toBeGreaterThanOrEqual(3);
+    expect(figures(models[2]).score).toBeGreaterThan(figures(models[0]).score);
   });
 
   test("is not followed up once the turn may not go on", async () => {

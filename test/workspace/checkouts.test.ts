@@ -184,8 +184,8 @@ describe.runIf(POSIX)("all that a task changed arrives, or is named and kept", (
       { write: ".env", content: `${box.read(join(call.cwd, ".env"))}NEW=1\n` },
       { shell: "pwd > where" },
     ]);
-    const { notices } = await runPlan(box, [free("a")], ["--isolation", "worktree", "--accept"]);
-    expect([box.read(".env"), notices]).toEqual([
+    const { remarks } = await runPlan(box, [free("a")], ["--isolation", "worktree", "--accept"]);
+    expect([box.read(".env"), remarks]).toEqual([
       `DB=${box.cwd}/db\nNEW=1\n`,
       [expect.stringContaining("worktree into where")],
     ]);
@@ -304,7 +304,7 @@ describe.runIf(POSIX)("a run keeps out of the user's way", () => {
   test("a large untracked file is named, and copied nowhere", async () => {
     const { box, git } = await setUp(undefined, { a: "ls > listed" });
     truncateSync(box.write("dump.bin", ""), 60e6);
-    expect((await runPlan(box, TWO)).notices).toEqual([expect.stringContaining("dump.bin")]);
+    expect((await runPlan(box, TWO)).remarks).toEqual([expect.stringContaining("dump.bin")]);
     expect([box.read("listed"), git("rev-list", "--all", "--objects")].join()).not.toContain("dump.bin");
     expect(statSync(join(box.cwd, "dump.bin")).size).toBe(60e6);
   });

@@ -60,7 +60,7 @@ export async function startRun(
   let prepared = await present(plan);
   let editedFile: string | undefined;
   for (let usable = true; asking; ) {
-    const typed = await prompt(usable ? "Run this plan? [y/N, or e to edit]" : "Edit it again? [e/N]");
+    const typed = await prompt(usable ? "Type e to edit it. Run this plan? [y/N]" : "Edit it again? [e/N]");
     const answer = typed === undefined ? "y" : (typed ?? "");
     if (usable && isYes(answer)) break;
     if (!/^e(dit)?$/i.test(answer) && !isYes(answer)) {

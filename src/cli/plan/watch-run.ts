@@ -40,7 +40,7 @@ export async function watchRun<Ending extends { state: RunState }>(
 
 /** `warnings` are those that stderr got apart from the summary. */
 export function concludeRun(result: RunResult, json: boolean, warnings: string[]): void {
-  if (json) printJson({ ...result, notices: [...new Set([...warnings, ...result.notices])] }, 0);
+  if (json) printJson({ ...result, notices: [...new Set([...result.notices, ...warnings])] }, 0);
   if (result.status !== "ok") process.exitCode ??= EXIT.failed;
 }
 
