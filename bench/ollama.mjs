@@ -1,3 +1,12 @@
+// Needs ROUTER_OLLAMA_URL and ROUTER_OLLAMA_MODEL. Our figure is from Ollama 0.24.0 on one thread. To import SmolLM2,
+// put its Hugging Face files in a folder with this Modelfile, and run `ollama create smollm2`:
+//
+//   FROM .
+//   TEMPLATE """{{- range .Messages }}<|im_start|>{{ .Role }}
+//   {{ .Content }}<|im_end|>
+//   {{ end }}<|im_start|>assistant
+//   """
+//   PARAMETER stop <|im_end|>
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";

@@ -20,7 +20,7 @@ ASSETS = Path(__file__).parent.parent / "assets"
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="train.sh")
-    parser.add_argument("chats", type=Path, help="real turns, in the format that docs/classifier.md gives")
+    parser.add_argument("chats", type=Path, help="real turns, in the format that README.md gives")
     parser.add_argument("--only", choices=["tiers", "stances"])
     arguments = parser.parse_args()
 

@@ -34,7 +34,7 @@ export const RUN_OPTIONS = {
     variables: ["CAP_KEEP_GOING"],
   },
   task_timeout_sec: {
-    about: "the longest that one attempt may take",
+    about: "the longest that one attempt, or one check, may take",
     kind: seconds,
     fallback: 3600,
     flag: "task-timeout",

@@ -101,7 +101,7 @@ export const ROUTE_OPTIONS = {
     variables: ["ROUTER_CACHE_TTL_SEC"],
   },
   ollama_url: {
-    about: "the Ollama server",
+    about: "the Ollama server; it may have user:password@",
     kind: serverUrl,
     fallback: "http://127.0.0.1:11434",
     flag: "ollama-url",

@@ -39,7 +39,7 @@ test("the request has a schema, limits, the buckets in words, and a clipped prom
   });
   expect(request.options.stop).toEqual([";"]);
   expect(request.system).toContain("edits: Tiny changes to one file.");
-  expect(request.prompt).toMatch(/fix this:.{100,2000}the end$/s);
+  expect(request.prompt).toMatch(/fix this:.{100,2000}the end\nLabel:$/s);
   expect(box.agent.calls[0]).toMatchObject({ prompt, model: "mid-1" });
   expect(box.readLines(box.own("router.log"))).toMatchObject([{ source: "ollama", clipped: true }]);
 });
