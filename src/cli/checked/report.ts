@@ -20,7 +20,7 @@ export const progress: Observer = {
     const before = tasks.get(TASK)?.attempts.at(-2);
     const failure = before?.end?.failure;
     if (event.type === "attempt-started" && failure && !isRefusal(failure.kind))
-      tell(`${before.model}: ${failure.message}; trying ${event.model}`);
+      for (const line of [`${before.model}: ${failure.message}`, `trying ${event.model}`]) tell(line);
   },
   activity: () => undefined,
 };
