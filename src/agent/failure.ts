@@ -79,7 +79,10 @@ const SIGNS: [RegExp, Diagnosis][] = [
   ],
   [
     /Workspace Trust Required/i,
-    { kind: "trust", remedy: "trust the folder in cursor-agent, or add `-- --trust`" },
+    {
+      kind: "trust",
+      remedy: "trust the folder in cursor-agent, or add `--trust`, or for a plan `-- --trust`",
+    },
   ],
   [/^error: unknown option|Sandbox mode is enabled but|Invalid project config/i, { kind: "local-setup" }],
   [/Free plans can only use Auto|Named models unavailable/i, cursor("free-plan")],

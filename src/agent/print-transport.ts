@@ -41,7 +41,10 @@ export function trustFlag({ access, trusted }: Pick<AgentRequest, "access" | "tr
 
 /** What the user gave after `--`, less what would let a read-only role run any command. */
 export function userArguments({ access, args }: Pick<AgentRequest, "access" | "args">): string[] {
-  return access === "read-only" ? args.filter((arg) => !/^(--force|--yolo|-p?fp?)$/.test(arg)) : args;
+  if (access !== "read-only") return args;
+  // Switches may share a dash.
+  const unforced = args.map((arg) => (/^-[bcfhkpv]+$/.test(arg) ? arg.replaceAll("f", "") : arg));
+  return unforced.filter((arg) => !["-", "--force", "--yolo"].includes(arg));
 }
 
 /** Takes each line of stream-json whole, with the type of its event. A promise in return holds the agent back. */
@@ -55,7 +58,12 @@ export function printTransport(agent: Program, tap?: Tap): Transport {
 async function runInPrintMode(agent: Program, request: AgentRequest, tap?: Tap): Promise<AgentOutcome> {
   const { cwd, signal, emit } = request;
   const args = [...agent.leadingArgs, ...printArguments(request)];
-  const tree = startTree(agent.file, args, { cwd, env: agentEnvironment(request.env, agent) });
+  const tree = startTree(agent.file, args, {
+    cwd,
+    env: agentEnvironment(request.env, agent),
+    // Its output was for our stdout, so nothing will resume it.
+    diesWithUs: Boolean(tap),
+  });
   tree.stdin.end(request.prompt);
   const stop = (): void => void tree.end();
   const stream = new StreamReader(request.args.includes("--stream-partial-output"));

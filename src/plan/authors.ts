@@ -41,8 +41,17 @@ export function agentAuthor(
     clip: (whole) => whole,
     async ask({ system, prompt }) {
       const question = { prompt: `${system}\n${BRIEFING}\n\n${prompt}`, cwd, env, args, signal };
-      const { answer = "", fault } = await consultFrontier(app, transport, question, { origin: "planner" });
+      const {
+        answer = "",
+        fault,
+        model,
+        costUsd,
+      } = await consultFrontier(app, transport, question, { origin: "planner" });
       signal.throwIfAborted();
+      if (model && costUsd !== 0)
+        app.warn(
+          `planning on ${model} cost ${costUsd === null ? "an unknown sum" : `$${costUsd.toFixed(2)}`}, apart from the run`,
+        );
       return fault ? { fault, worthRetrying: false } : { text: answer };
     },
   };

@@ -35,6 +35,7 @@ export class TaskAttempt implements TaskWork {
   /** Filled in step by step, so that a step which throws leaves what is known by then. */
   readonly #ended: Omit<AttemptEnded, "cost_usd">;
   #workspace: Workspace | undefined;
+  #failedCheck: Failure | undefined;
   #reported: Reported = { wrote: [], commands: [] };
 
   private constructor(context: RunContext, task: Task, model: string) {
@@ -53,6 +54,7 @@ export class TaskAttempt implements TaskWork {
   ): Promise<TaskAttempt> {
     context.record({ type: "attempt-started", task: task.id, model });
     const attempt = new TaskAttempt(context, task, model);
+    attempt.#failedCheck = failedCheck;
     attempt.failure = await attempt.#guarded(() => attempt.#work(model, failedCheck));
     return attempt;
   }
@@ -62,6 +64,14 @@ export class TaskAttempt implements TaskWork {
       const workspace = this.#workspace;
       if (this.#readOnly || !workspace) return undefined;
       const failure = (await this.#verify(workspace)) ?? (await this.#review(workspace));
+      const { rejected, files } = this.#ended;
+      // A dearer model would be stopped in the same way.
+      if (failure?.kind === "check" && rejected && !files?.length)
+        return {
+          kind: "workspace",
+          message: `its tool calls were rejected and no file changed, so ${failure.message}`,
+          remedy: "allow them in Cursor's rules, or give the agent --force",
+        };
       if (!failure && (this.#context.app.config.options.verify || this.#ended.review))
         this.#ended.checked = true;
       return failure;
@@ -147,6 +157,8 @@ export class TaskAttempt implements TaskWork {
         task: task.id,
         message: "no file changed, so there was no review",
       });
+    // The same diff would get the same verdict.
+    if (this.#failedCheck?.code === "rejected" && !this.#ended.files?.length) return this.#failedCheck;
     const { show } = this.#site(workspace.cwd, workspace.variables);
     await show("> review");
     const { review, said, failure } = await reviewWork(context, context.reviewer, task, { workspace, files });

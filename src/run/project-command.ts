@@ -21,6 +21,8 @@ export interface CommandSite {
 const OUTPUT_KEPT = { head: 2000, tail: 8000 };
 /** A command that prints for ever must not fill the disk. */
 const MAX_SHOWN_CHARS = 4_000_000;
+/** What even the shortest line counts as, since each costs a write. */
+const LEAST_LINE_CHARS = 80;
 /** What shells exit with for "not executable" and "not found". */
 const CANNOT_RUN = [126, 127, 9009, undefined];
 
@@ -89,7 +91,12 @@ async function runCommand(
   { cwd, variables, show }: CommandSite,
 ): Promise<{ code?: number; ending: string; output: string; timedOut: boolean }> {
   await show(redactKnown(`> ${command}`));
-  const tree = startTree(command, [], { cwd, env: { ...context.env, ...variables }, shell: true });
+  const tree = startTree(command, [], {
+    cwd,
+    env: { ...context.env, ...variables },
+    shell: true,
+    diesWithUs: Boolean(context.route),
+  });
   tree.stdin.end();
   let timedOut = false;
   const stop = (): void => void tree.end();
@@ -106,9 +113,10 @@ async function runCommand(
     for await (const line of readLines(stream, OUTPUT_KEPT.tail)) {
       const text = redactLine(line.text);
       if (head.length < OUTPUT_KEPT.head) head += `${text}\n`;
-      else tail = `${tail}${text}\n`.slice(-OUTPUT_KEPT.tail);
+      else tail += `${text}\n`;
+      if (tail.length > 2 * OUTPUT_KEPT.tail) tail = tail.slice(-OUTPUT_KEPT.tail);
       if (room < 0) continue;
-      room -= text.length + 1;
+      room -= Math.max(text.length, LEAST_LINE_CHARS);
       await show(room < 0 ? "… (the rest of this output is left out)" : text);
     }
   };
@@ -118,7 +126,7 @@ async function runCommand(
   return {
     code: timedOut ? undefined : exit.code,
     ending: timedOut ? "timed out" : exit.description,
-    output: plainText(head + (tail.length < OUTPUT_KEPT.tail ? "" : "…\n") + tail),
+    output: plainText(head + (tail.length < OUTPUT_KEPT.tail ? "" : "…\n") + tail.slice(-OUTPUT_KEPT.tail)),
     timedOut,
   };
 }

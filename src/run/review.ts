@@ -4,6 +4,7 @@ import type { Transport } from "../agent/transport.ts";
 import { sampleText } from "../classify/builtin/sample.ts";
 import { objectInAnswer } from "../ollama/answer.ts";
 import type { Task } from "../plan/plan.ts";
+import { changedFiles, stampFiles } from "../system/project-files.ts";
 import { redactKnown } from "../system/redact.ts";
 import { listSome, oneLine, plainText } from "../system/terminal-text.ts";
 import { consultFrontier } from "../turn/consult.ts";
@@ -23,7 +24,13 @@ const verdictSchema = z.object({
     .trim()
     .toLowerCase()
     .pipe(z.enum(["approve", "reject"])),
-  reasons: z.union([z.array(z.string()), z.string().transform((reason) => [reason])]).catch([]),
+  // A reviewer may give each reason as an object.
+  reasons: z
+    .unknown()
+    .optional()
+    .transform((given) =>
+      [given ?? []].flat().map((reason) => (typeof reason === "string" ? reason : JSON.stringify(reason))),
+    ),
 });
 
 export interface Reviewed {
@@ -45,14 +52,20 @@ export async function reviewWork(
   const prompt = reviewPrompt(plan.request, task, files, await workspace.diff(files));
   const env = { ...context.env, ...variables, CURSOR_AUTO_TASK: task.id, CURSOR_AUTO_WORKSPACE: cwd };
   const log = { origin: "review", run: folder.path } as const;
+  const before = stampFiles(cwd, files);
   const consulted = await consultFrontier(app, reviewer, { prompt, cwd, env, args, signal }, log);
   const { model, usage, costUsd, fault } = consulted;
   const said = redactKnown(plainText(consulted.answer ?? ""));
   const found = verdictSchema.safeParse(objectInAnswer(said)).data;
   const review: Review = { model, verdict: found?.verdict, usage, cost_usd: costUsd };
   if (signal.aborted) return { review, said, failure: CANCELLED };
-  if (!found) {
-    const cause = fault ?? `${model} gave no readable verdict ("${oneLine(said, 200)}")`;
+  // In a worktree, the work was saved before the review.
+  const altered =
+    consulted.acted && !context.workspaces.isolated ? changedFiles(before, stampFiles(cwd, files)) : [];
+  if (!found || altered.length > 0) {
+    const cause =
+      (altered.length > 0 ? `the reviewer changed ${listSome(altered)}` : fault) ??
+      `${model} gave no readable verdict ("${oneLine(said, 200)}")`;
     const failure: Failure = {
       kind: "review",
       message: `the work is not reviewed: ${cause}`,

@@ -22,7 +22,7 @@ import { combineLogs } from "./task-log.ts";
 
 const DECLINED = {
   code: "fails-already",
-  reason: "the check fails already, so nothing was started",
+  reason: "the check does not pass as it is, so nothing was started",
 } as const;
 
 /** Runs whatever is left of a plan. A new run and a resumed one differ only in their event log. */

@@ -15,6 +15,8 @@ export interface Consultation {
   fault?: string;
   model?: string;
   usage?: Usage;
+  /** It ran a command or an edit tool, which read-only mode may not have stopped. */
+  acted: boolean;
   /** Null when unknown. */
   costUsd: number | null;
 }
@@ -51,6 +53,7 @@ export async function consultFrontier(
   );
   const usage = attempt?.usage;
   const spent = {
+    acted: Boolean(attempt?.wrote.length || attempt?.commands.length),
     model,
     usage,
     costUsd: model && attempt?.worked ? costOf(usage, figuresOf(figures, model).price) : 0,

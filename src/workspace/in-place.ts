@@ -47,9 +47,16 @@ export function inPlace(setting: InPlace): Workspaces {
       cwd,
       variables: {},
       async changes(reported) {
-        if (task) isOwn = (file) => isWorkOf(task, reported, file, cwd);
-        const [after] = await Promise.all([stamp(), watch.claim(isOwn, reported.wrote)]);
-        const seen = changedFiles(before, after).filter((file) => task?.mayHaveWritten(file));
+        const seen = changedFiles(before, await stamp()).filter((file) => task?.mayHaveWritten(file));
+        const isShown = (file: string): boolean => Boolean(task && isWorkOf(task, reported, file, cwd));
+        // With no sign at all of which files are its own, as after running a script, a task answers for every change.
+        const answersForAll = task?.writes.length === 0 && reported.wrote.length === 0 && !seen.some(isShown);
+        await watch.claim(
+          (file) => isShown(file) || (answersForAll && task.mayHaveWritten(file)),
+          reported.wrote,
+        );
+        // The agent has ended, so any further file that changes is not its work.
+        isOwn = (file) => isShown(file) || (answersForAll && seen.includes(file));
         return { files: [...new Set([...reported.wrote, ...seen])].sort() };
       },
       diff: (files) => watch.diff(files),
@@ -82,8 +89,7 @@ function isWorkOf(task: TaskScope, { wrote, commands }: Reported, file: string, 
   if (wrote.includes(file)) return true;
   // An agent that ran no command has reported all that it did.
   if (wrote.length > 0 && commands.length === 0) return false;
-  if (task.matchesWrites(file) || (task.writes.length + wrote.length === 0 && task.mayHaveWritten(file)))
-    return true;
+  if (task.matchesWrites(file)) return true;
   // To name a folder is to name its files only if it has gone, as after `rm -r` and unlike after `grep -r`.
   return commands
     .flatMap((command) => command.split(/[\s"'=<>;&|()]+/))

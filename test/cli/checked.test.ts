@@ -82,6 +82,37 @@ describe.runIf(POSIX)("a checked prompt", () => {
     expect([box.read("a.txt"), box.read("mine.txt")]).toEqual(["start", "mine"]);
   });
 
+  test("leaves what the user changes meanwhile out of its undo, and says so", async () => {
+    const box = await project();
+    box.agent.hold();
+    const running = box.wrapper([
+      "--verify",
+      "test -e mine.txt && touch late.txt; false",
+      "--max-attempts=1",
+      "-fp",
+      "mend it",
+    ]);
+    const call = await box.agent.next();
+    box.write("mine.txt", "mine");
+    await call.perform({ shell: "echo edited > a.txt" }, { finish: "done" });
+    expect((await running).stderr).toMatch(/mine\.txt.* changed too.*--all\n.*still in a\.txt;/);
+    await box.auto(["runs", "undo"]);
+    expect([box.read("a.txt"), box.read("mine.txt"), box.exists("late.txt")]).toEqual([
+      "start",
+      "mine",
+      true,
+    ]);
+  });
+
+  test("does not escalate when the agent was not allowed to work, and keeps no key", async () => {
+    const box = await project();
+    box.agent.script(() => [{ shell: "make" }]);
+    const { stderr } = await box.wrapper(["--verify", CHECK, "--api-key", "a-secret-value", "-p", "mend it"]);
+    expect([box.models(), stderr]).toEqual([[EVERYDAY], expect.stringContaining("--force")]);
+    expect(box.agent.calls[0].options.apiKey).toBe("a-secret-value");
+    expect((await box.exec("grep", ["-r", "a-secret-value", "."])).exitCode).toBe(1);
+  });
+
   test("goes on with the named chat once, retries in a fresh one, and is then the chat to continue", async () => {
     const box = await project("wrong", "right", "later");
     const id = crypto.randomUUID();
@@ -176,6 +207,31 @@ describe.runIf(POSIX)("a review", () => {
     },
   );
 
+  test("is not repeated on the same diff, and its reasons may be objects", async () => {
+    const box = await project();
+    box.agent.script((call) => {
+      if (isReview(call)) return [verdict("reject", { file: "a.txt", why: "too short" })];
+      return box.agent.calls.length === 1 ? [{ write: "a.txt", content: "x" }] : [];
+    });
+    expect((await box.wrapper(["--review", "-pfk", "tidy a.txt"])).exitCode).toBe(1);
+    expect(box.agent.calls.map(isReview)).toEqual([false, true, false, false]);
+    expect([box.agent.calls[1].options.force, box.agent.calls[3].prompt]).toEqual([
+      undefined,
+      expect.stringContaining("too short"),
+    ]);
+  });
+
+  test("that edits the work approves nothing", async () => {
+    const box = await project();
+    box.agent.script((call) =>
+      isReview(call)
+        ? [{ shell: "echo broken > a.txt", allowlisted: true }, verdict("approve")]
+        : [{ write: "a.txt" }],
+    );
+    const { exitCode, stderr } = await box.wrapper(["--review", "-p", "tidy a.txt"]);
+    expect([exitCode, stderr]).toEqual([1, expect.stringContaining("the reviewer changed a.txt")]);
+  });
+
   test("is not made with no change, nor before the command has passed", async () => {
     const box = await project("wrong", "right");
     box.reviews.push(verdict("approve"));
@@ -218,7 +274,7 @@ describe.runIf(POSIX)("bad input", () => {
 
   test.each([
     ["hangs", "sleep 200", "timed out"],
-    ["floods", "yes 'a line of a report that goes on and on and on, and never ends'", "timed out"],
+    ["floods", "yes", "timed out"],
     ["can no longer run", "no-such-check", "cannot run"],
   ])("a check that %s keeps the edit and blames no model", async (_, command, words) => {
     const box = await project("edited");

@@ -16,7 +16,7 @@ import type { Plan } from "../../plan/plan.ts";
 import { executeRun } from "../../run/run.ts";
 import type { RunSettings } from "../../run/run-folder.ts";
 import { InputError } from "../../system/problem.ts";
-import { addSecrets } from "../../system/redact.ts";
+import { addSecrets, redact } from "../../system/redact.ts";
 import { oneLine } from "../../system/terminal-text.ts";
 import { statIfPresent } from "../../system/text-file.ts";
 import { endOfReply, rememberChat } from "../../turn/chats.ts";
@@ -24,7 +24,7 @@ import { explainRoute, type Route, routePrompt } from "../../turn/decide.ts";
 import { EXIT, reportingErrors } from "../command-line.ts";
 import { interruptible } from "../interrupt.ts";
 import { confirm } from "../plan/confirm.ts";
-import { warner } from "../session.ts";
+import { say, warner } from "../session.ts";
 import { readPipedText } from "../stdin.ts";
 import { formatOf, invocationOf, isHeadless, parseRoutingAuto, resumedChat } from "../wrapper/call.ts";
 import { OneRun } from "./one-run.ts";
@@ -32,7 +32,9 @@ import { progress, TASK, tellEnding } from "./report.ts";
 
 const FORMATS = ["text", "json", "stream-json"];
 /** Each attempt is given these afresh. */
-const SET_BY_US = ["output-format", "model", "workspace", "resume", "continue"];
+const SET_BY_US = ["output-format", "model", "resume", "continue"];
+/** Every agent gets these, but the run's folder does not: one may be a relative path, and the others are secrets. */
+const NOT_KEPT = ["workspace", "api-key", "auth-token", "header"];
 
 export async function runChecked(argv: string[]): Promise<number> {
   await reportingErrors("router", async () => {
@@ -90,7 +92,7 @@ async function runPrompt(app: AppContext, args: AgentArguments, prompt: string):
   const { flags, own } = args;
   const output = new OneRun(formatOf(args));
   const transport = await openWorker(app, args, output);
-  const agentArgs = typed(args, (name) => !SET_BY_US.includes(name));
+  const agentArgs = typed(args, (name) => ![...SET_BY_US, ...NOT_KEPT].includes(name));
   const chat = resumedChat(app, args);
   const circumstances = {
     chat,
@@ -105,6 +107,8 @@ async function runPrompt(app: AppContext, args: AgentArguments, prompt: string):
   const folder = createRunFolder(app, plan, agentArgs);
   if (route) recordRoute(app, prompt, route);
 
+  if (own.has("verify"))
+    say("router", `running the check before any work: ${redact(own.get("verify") ?? "")}`);
   let unusable = false;
   const state = await interruptible((signal) => {
     const goesOnDespite = async ({ kind }: Failure): Promise<boolean> => {
@@ -127,7 +131,7 @@ async function runPrompt(app: AppContext, args: AgentArguments, prompt: string):
     return executeRun({ ...request, route: first }, folder.readSettings() as RunSettings);
   });
   output.end(state.status === "ok");
-  tellEnding(folder, state, app.config.invocation.cwd);
+  await tellEnding(app, folder, state);
   const model = state.tasks.get(TASK)?.attempts.at(-1)?.model;
   if (output.begun)
     rememberChat(app, { ...route?.chat, id: output.chatId, model, reply: endOfReply(output.answer) });
@@ -151,8 +155,8 @@ async function openWorker(app: AppContext, args: AgentArguments, output: OneRun)
 
 /** The agent starts where the user did, since their flags may hold relative paths. */
 function placed({ run }: Transport, args: AgentArguments): Transport {
-  const workspace = typed(args, (name) => name === "workspace");
-  return { run: (request) => run({ ...request, cwd: process.cwd(), args: [...request.args, ...workspace] }) };
+  const unkept = typed(args, (name) => NOT_KEPT.includes(name));
+  return { run: (request) => run({ ...request, cwd: process.cwd(), args: [...request.args, ...unkept] }) };
 }
 
 function typed({ typedFlags }: AgentArguments, wanted: (name: string) => boolean): string[] {

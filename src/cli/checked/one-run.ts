@@ -15,6 +15,9 @@ export class OneRun {
   readonly #results: JsonObject[] = [];
   #opening: string[] = [];
   #isRetry = false;
+  #attemptsChat: string | undefined;
+  /** Absent if the last attempt that did work ended without one. */
+  #lastResult: JsonObject | undefined;
 
   constructor(format: string) {
     this.#format = format;
@@ -29,19 +32,20 @@ export class OneRun {
   /** Takes a line of the current attempt's stream. */
   take(line: string, type: string): Promise<void> | undefined {
     if (!line.trim()) return undefined;
-    const repeatsOpening = type === "user" || (type === "system" && parseObject(line)?.subtype === "init");
-    if (repeatsOpening && this.#isRetry) return undefined;
+    const event = type === "system" || type === "result" ? parseObject(line) : undefined;
+    if (typeof event?.session_id === "string") this.#attemptsChat = event.session_id;
+    if (this.#isRetry && (type === "user" || event?.subtype === "init")) return undefined;
     if (!this.begun && (!type || OPENING.includes(type))) return void this.#opening.push(line);
     this.begun = true;
-    const result = type === "result" ? parseObject(line) : undefined;
+    this.chatId = this.#attemptsChat;
+    const result = type === "result" ? event : undefined;
     if (result) this.#results.push(result);
-    if (typeof result?.session_id === "string") this.chatId = result.session_id;
+    this.#lastResult = result;
     return this.#stream([...this.#opening.splice(0), ...(result ? [] : [line])]);
   }
 
   /** Prints the last answer, or the last result with the tokens and the time of them all. */
   end(passed: boolean): void {
-    const last = this.#results.at(-1);
     if (this.#format === "text") {
       if (this.answer) process.stdout.write(`${this.answer}\n`);
       return;
@@ -50,7 +54,8 @@ export class OneRun {
     const result = {
       type: "result",
       result: this.answer,
-      ...last,
+      session_id: this.chatId,
+      ...this.#lastResult,
       subtype: passed ? "success" : "error",
       is_error: !passed,
       duration_ms: this.#elapsed(),

@@ -1,4 +1,5 @@
-import { join, relative } from "node:path";
+import { rmSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
 import { acpArguments } from "../../agent/acp/arguments.ts";
 import { printArguments } from "../../agent/print-transport.ts";
 import type { AgentRequest } from "../../agent/transport.ts";
@@ -76,6 +77,8 @@ export async function startRun(
     prepared = await present(edited);
   }
   if (asking) for (const warning of prepared.plan.warnings) execution.warnings.add(`warning: ${warning}`);
+  // The run keeps the edited plan itself.
+  if (editedFile) rmSync(dirname(editedFile), { recursive: true });
   const { folder, settings } = openNewRun(prepared, agentArgs);
   await run(prepared, folder, settings, execution);
 }
