@@ -60,6 +60,11 @@ export interface Failure {
   exitCode?: number;
 }
 
+/** With no model, no login or no connection, there is no work whose cost could be estimated. */
+export function didNoWork(failure: Failure | undefined): boolean {
+  return isRefusal(failure?.kind) || isFatal(failure?.kind) || failure?.kind === "transient";
+}
+
 export const CANCELLED: Failure = { kind: "cancelled", message: "the run was stopped" };
 
 type Diagnosis = Pick<Failure, "kind" | "code" | "source" | "remedy">;

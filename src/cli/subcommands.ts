@@ -214,11 +214,7 @@ export const subcommands = (serveMcp?: ServeMcp): Subcommand[] => [
   {
     usage: "feedback",
     about: "say whether the last route's model was too strong, too weak or right",
-    examples: [
-      "cursor-auto feedback under",
-      "cursor-auto feedback over --bucket quick_qa",
-      "cursor-auto feedback --model claude-opus-5-5-high",
-    ],
+    examples: ["cursor-auto feedback under", "cursor-auto feedback over --bucket quick_qa"],
     argument: new Argument("[verdict]", "too strong, too weak or right").choices(["over", "under", "ok"]),
     options: [
       JSON_OPTION,

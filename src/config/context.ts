@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { HEALTHY, readHealth } from "../models/health.ts";
-import type { Market } from "../models/market.ts";
+import { type Market, poolOf } from "../models/market.ts";
 import { billingMonth, describeLimit, paceSpending, type SpendLimit } from "../models/spend-limit.ts";
 import { thirdPartySpend } from "../models/spent.ts";
 import type { Endpoint } from "../ollama/endpoint.ts";
@@ -28,8 +28,8 @@ export function openMarket({ config, warn }: AppContext): Market {
   const stored = collecting(problems, () => readHealth(config.paths.health));
   warnOfProblems(stored?.problems ?? problems, warn);
   const { ladders, catalogue, figures, userLimits } = config.settings;
-  const { scoring, profile, allow, deny, budget_usd } = config.options;
-  const budgeted = budget_usd !== undefined;
+  const { scoring, profile, allow, deny, budget_usd, spend_limit_usd } = config.options;
+  const budgeted = (budget_usd ?? spend_limit_usd) !== undefined;
   return {
     ladders,
     catalogue,
@@ -68,7 +68,7 @@ export function pickWithinLimit<Pick extends { model?: string; note?: string }>(
   if (!market.spendLimit || !picked.model) return picked;
   const unlimited = pick({ ...market, spendLimit: undefined }).model;
   if (unlimited === picked.model) return picked;
-  const note = `${describeLimit(market.spendLimit)}: ${picked.model} in place of ${unlimited}`;
+  const note = `${describeLimit(market.spendLimit, poolOf(market, picked.model))}: ${picked.model} in place of ${unlimited}`;
   warn(note);
   return { ...picked, note };
 }

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { isMap, isScalar, parseDocument } from "yaml";
+import { type Document, isMap, isNode, isScalar, type Node, type Pair, parseDocument, visit } from "yaml";
 import { replaceFile } from "../system/private-file.ts";
 import { InputError } from "../system/problem.ts";
 import { matchName, nearestName } from "../system/suggest.ts";
@@ -63,21 +63,37 @@ export function editSettings(file: string, changes: OptionTexts): void {
   const before = readSettingsText(file);
   if (before === undefined && values.every(([, value]) => value === undefined)) return;
   const document = parseDocument((before ?? EMPTY_SETTINGS).replace(/\r\n?/g, "\n"));
-  for (const [key, value] of values) {
-    const map = document.contents;
-    const pair = isMap(map)
-      ? map.items.find((item) => isScalar(item.key) && item.key.value === key)
-      : undefined;
-    const [above, beside] = [pair?.key?.commentBefore, pair?.value?.comment];
-    if (value !== undefined)
-      document.set(key, Object.assign(document.createNode(value), { comment: beside }));
-    else if (pair && document.delete(key))
-      document.comment = [above, beside, document.comment].filter(Boolean).join("\n") || null;
-  }
+  for (const [key, value] of values) change(document, key, value);
   const text = document.toString({ lineWidth: 0 });
   replaceFile(
     file,
     before?.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text,
     statIfPresent(file)?.mode,
   );
+}
+
+/** The comments within a value that goes are put above its key, or above the next if the key goes too. */
+function change(document: Document, key: string, value: unknown): void {
+  const pairs = isMap(document.contents) ? (document.contents.items as Pair<Node, Node | null>[]) : [];
+  const at = pairs.findIndex((pair) => isScalar(pair.key) && pair.key.value === key);
+  const pair = pairs[at];
+  if (!pair) {
+    if (value !== undefined) document.set(key, value);
+    return;
+  }
+  const comments = [pair.key.commentBefore, pair.key.comment];
+  const beside = value !== undefined && isScalar(pair.value) ? pair.value.comment : undefined;
+  visit(pair.value, {
+    Node: (_, node) => void comments.push(node.commentBefore, beside ? undefined : node.comment),
+  });
+  if (value === undefined) pairs.splice(at, 1);
+  else pair.value = Object.assign(document.createNode(value), { comment: beside });
+  // An empty map would be written as {}.
+  if (pairs.length === 0) pairs.push(document.createPair("version", 1));
+  const next = pairs[at]?.key;
+  const joined = (more: string | null | undefined): string | null =>
+    [...comments, more].filter(Boolean).join("\n") || null;
+  if (isNode(next)) next.commentBefore = joined(next === pair.key ? undefined : next.commentBefore);
+  else document.comment = joined(document.comment);
+  pair.key.comment = undefined;
 }

@@ -24,6 +24,9 @@ const USER_WINS = {};
 const LOWER = { combine: Math.min };
 const OFF_WINS = { combine: (project: boolean, user: boolean): boolean => project && user };
 
+/** Profiles, from the least spend on third-party models to the most. */
+const THRIFT = ["included", "cheap", "balanced", "fast", "best"];
+
 const RULES: { [Key in OptionKey]: Rule<NonNullable<Options[Key]>> } = {
   agent_bin: USER_ONLY,
   allow: USER_ONLY,
@@ -65,7 +68,7 @@ const RULES: { [Key in OptionKey]: Rule<NonNullable<Options[Key]>> } = {
   classifier: { combine: (project, user) => (user === "builtin" ? user : project) },
   profile: {
     combine: (project, user) =>
-      user === "best" || (user === "balanced" && !["best", "fast"].includes(project)) ? project : user,
+      THRIFT.indexOf(project) < THRIFT.indexOf(user) && user !== "cheap" ? project : user,
   },
   // An agent costs money and runs the project's hooks, before the user has asked to run anything.
   planner: { ...PROJECT_WINS, permits: (project) => project === "ollama" },
@@ -119,7 +122,7 @@ export function limitModels(own: Catalogue, packaged: Catalogue, laddersFromProj
   return { catalogue: own, marks: { ...packaged, ...own }, needsPrice: laddersFromProject };
 }
 
-/** A project's scores are its own. It can raise a price, but not lower or drop one, nor move a model to another pool. */
+/** A project's scores are its own. It can raise a price or a cost, but not lower or drop one, nor move a model to another pool. */
 export function limitFigures(project: Figures, own: Figures): Figures {
   const names = new Set([...Object.keys(own), ...Object.keys(project)]);
   const families = [...names].map((name) => {
@@ -130,12 +133,25 @@ export function limitFigures(project: Figures, own: Figures): Figures {
       ...family,
       vendor: vendor ?? family?.vendor,
       pool,
+      scores: family?.scores && withHigherCosts(family.scores, own[name]?.scores),
       price: higherPrice(family?.price, price),
       fast_price: higherPrice(family?.fast_price, figuresOf(own, `${name}-fast`).price),
     };
     return [name, limited];
   });
   return Object.fromEntries(families);
+}
+
+type Scores = NonNullable<Figures[string]["scores"]>;
+
+/** A call without tokens counts towards a spend limit at this cost. */
+function withHigherCosts(project: Scores, own: Scores | undefined): Scores {
+  return Object.fromEntries(
+    Object.entries(project).map(([effort, benchmark]) => [
+      effort,
+      benchmark && { ...benchmark, usd: Math.max(benchmark.usd, own?.[effort]?.usd ?? 0) },
+    ]),
+  );
 }
 
 function higherPrice(project: Price | undefined, own: Price | undefined): Price | undefined {

@@ -104,7 +104,10 @@ function readSubagent({ file, text }: SourceFile): WrittenRole {
     .slice(0, Math.max(0, end))
     .map((line, index) => (index === start ? "" : line))
     .map((line) =>
-      line.replace(/^(description: +)([^"'|>\s].*: .*)/, (_, key, prose) => key + JSON.stringify(prose)),
+      line.replace(
+        /^(description: +)([^"'|>\s].*:(?: .*)?|[[{*&@`].*)$/,
+        (_, key, prose) => key + JSON.stringify(prose),
+      ),
     );
   const {
     name,

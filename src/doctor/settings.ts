@@ -64,7 +64,8 @@ export function checkPlan(config: Config, plan: string | undefined): Finding {
       "plan",
       `$${limit.spentUsd.toFixed(2)} of your $${limit.limitUsd} limit on third-party models is used`,
     );
-  if (plan) return ok("plan", `${plan}, with no limit on third-party models`);
+  if (plan === "legacy")
+    return ok("plan", "your plan includes some third-party models, and you have set no limit on them");
   const detail =
     "the defaults pick third-party models, which cost extra on the X Subscription, and which Start and Hobby lack; legacy Pro, Pro+, Ultra and Teams include some";
   return note("plan", detail, "run `cursor-auto setup`");

@@ -105,7 +105,7 @@ export function installGates(root: string): string[] {
   return [...texts.keys()];
 }
 
-/** Takes the hook and the rule out again, and returns the files that it changed. A rule that the user has edited stays. */
+/** Takes the hook and the rule out again, and says what it removed. A rule that the user has edited stays. */
 export function removeGates(root: string, madeHooksFile: boolean): string[] {
   const { text, hooks, gate } = readHooks(root);
   const [hooksFile, ruleFile] = [join(root, HOOKS_FILE), join(root, RULE_FILE)];
@@ -115,7 +115,7 @@ export function removeGates(root: string, madeHooksFile: boolean): string[] {
     const rest = withChange(text, [["hooks", "preToolUse", ...(isLast ? [] : [gate.index])], undefined]);
     if (madeHooksFile && rest.replace(/\s/g, "") === '{"version":1,"hooks":{}}') removeFile(hooksFile);
     else replaceFile(hooksFile, rest, statIfPresent(hooksFile)?.mode);
-    changed.push(hooksFile);
+    changed.push(`the hook, in ${hooksFile}`);
   }
   if (readEditedFile(ruleFile, MEBIBYTE)?.replaceAll("\r", "") === RULE) {
     removeFile(ruleFile);

@@ -4,7 +4,7 @@ import { type AppContext, openMarket } from "../config/context.ts";
 import type { Effort, Labels } from "../models/labels.ts";
 import { toLabels } from "../models/labels.ts";
 import { everydayLabels, findBucket, type Ladders, unknownBucket } from "../models/ladder.ts";
-import { type Market, NO_NEEDS, prohibition } from "../models/market.ts";
+import { type Market, NO_NEEDS, obstacle, prohibition } from "../models/market.ts";
 import { pickModel, strengthOf } from "../models/pick.ts";
 import { FROM_LATER_RELEASE } from "../system/format-version.ts";
 import { logArchives, readTail, recordIn } from "../system/log-file.ts";
@@ -45,6 +45,8 @@ export function giveFeedback(app: AppContext, opinion: Opinion): Feedback {
   const wanted = opinion.model === undefined ? undefined : usableModel(market, opinion.model);
   if (!wanted && !opinion.verdict)
     throw new InputError("say over, under or ok, or name the model that you wanted with --model");
+  const hindrance = wanted && obstacle(market, wanted);
+  if (hindrance) app.warn(`${wanted} is ${hindrance}, so for now the nearest in strength stands in`);
   const better = wanted
     ? labelsWanting(market, route.labels, wanted)
     : betterLabels(market, route.labels, opinion);
@@ -65,7 +67,7 @@ export function giveFeedback(app: AppContext, opinion: Opinion): Feedback {
   return {
     route,
     verdict,
-    better: better && { ...better, model: pickModel(market, better).model },
+    better: better && { ...better, model: wanted ?? pickModel(market, better).model },
     chatModel: chat?.model && (wanted ?? (verdict === "under" ? moveChatUp(app, market, chat) : undefined)),
   };
 }

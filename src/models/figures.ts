@@ -152,3 +152,11 @@ export function costOf(usage: Usage | undefined, price: Price | undefined): numb
     usage.cacheWriteTokens * (price.cache_write ?? price.input);
   return (input * times.input + usage.outputTokens * price.output * times.output) / 1e6;
 }
+
+/** Millions of output tokens that cost about as much as a benchmark task, input included, on the models that have one. */
+const TYPICAL_TASK = 0.25;
+
+/** What to expect of a call whose tokens are unknown. */
+export function estimatedUsd({ usd, price }: ModelFigures): number | undefined {
+  return usd ?? (price && price.output * TYPICAL_TASK);
+}

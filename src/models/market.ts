@@ -1,5 +1,5 @@
 import { type Catalogue, CURSOR_AUTO, isListed, keepsData, meaningsOf } from "./catalogue.ts";
-import { type Figures, figuresOf, parseModelId, plainId } from "./figures.ts";
+import { estimatedUsd, type Figures, figuresOf, parseModelId, plainId } from "./figures.ts";
 import { type Block, EVERY_NAMED_MODEL, type Health } from "./health.ts";
 import type { Ladders } from "./ladder.ts";
 import type { Profile } from "./scorer.ts";
@@ -18,7 +18,7 @@ export interface Market {
   deny?: RegExp;
   /** Whether the transport can run a model. By default it can run any. */
   offers?(id: string): boolean;
-  /** A budget is set. */
+  /** A budget or a spend limit is set. */
   budgeted?: boolean;
   spendLimit?: SpendLimit;
   userLimits?: UserLimits;
@@ -57,7 +57,7 @@ export function obstacle(market: Market, id: string): string | undefined {
 function isTooDear(market: Market, id: string): boolean {
   if (!market.spendLimit || poolOf(market, id) === "cursor") return false;
   const { capUsd } = market.spendLimit;
-  return capUsd === 0 || (figuresOf(market.figures, id).usd ?? 0) > capUsd;
+  return capUsd === 0 || (estimatedUsd(figuresOf(market.figures, id)) ?? 0) > capUsd;
 }
 
 /** Which of the user's limits rules a model out, however its id is spelled. */

@@ -179,6 +179,7 @@ function lastResort(market: Market): Choice {
     .filter((id) => id !== CURSOR_AUTO && !prohibition(market, id))
     .sort((a, b) => usdOf(market, a) - usdOf(market, b) || rate(a) - rate(b));
   const model =
+    permitted.find((id) => !obstacle(market, id)) ??
     permitted.find((id) => !blockOf(market, id) && isOffered(market, id)) ??
     (mayBeAuto ? CURSOR_AUTO : permitted[0]);
   if (model) return pick(model);

@@ -35,7 +35,8 @@ export function paceSpending(
   return { limitUsd, spentUsd, capUsd: spentUsd >= limitUsd ? 0 : Math.max(TUNING.thriftyUsd, room) };
 }
 
-export function describeLimit({ limitUsd, spentUsd, capUsd }: SpendLimit): string {
+export function describeLimit({ limitUsd, spentUsd, capUsd }: SpendLimit, poolPicked: string): string {
   const spent = `$${spentUsd.toFixed(2)} of your $${limitUsd} spend limit is used`;
-  return capUsd === 0 ? `${spent}, so only Cursor's own pool` : `${spent}, and the rest must last the month`;
+  if (capUsd > 0) return `${spent}, and the rest must last the month`;
+  return `${spent}, ${poolPicked === "cursor" ? "so only Cursor's own pool" : "but none of Cursor's own models is usable"}`;
 }

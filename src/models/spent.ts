@@ -19,12 +19,12 @@ interface Total {
 /** More than any billing month. */
 const KEPT_MS = 32 * DAY_MS;
 
-/** What a line of usage.log cost: as logged, else as one benchmark task. Undefined when there is no telling. */
+/** What a line of usage.log cost. Our first release logged no estimate. Undefined when there is no telling. */
 export function costOfCall(
   figures: Figures,
-  { model, cost_usd }: { model: string; cost_usd?: unknown },
+  { model, cost_usd, estimated_usd }: { model: string; cost_usd?: unknown; estimated_usd?: unknown },
 ): number | undefined {
-  return typeof cost_usd === "number" ? cost_usd : figuresOf(figures, model).usd;
+  return [cost_usd, estimated_usd].find((usd) => typeof usd === "number") ?? figuresOf(figures, model).usd;
 }
 
 /** Reads only the lines that were added since the last call by any process. */
@@ -65,11 +65,11 @@ function addLines(days: Total["days"], file: string, from: number, to: number, f
   });
   const length = bytes.lastIndexOf("\n") + 1;
   for (const text of bytes.toString("utf8", 0, length).split("\n")) {
-    const { t, model, cost_usd }: JsonObject = parseObject(text.trim()) ?? {};
+    const { t, model, ...costs }: JsonObject = parseObject(text.trim()) ?? {};
     const time = parseIsoTime(String(t));
     if (!time || typeof model !== "string" || figuresOf(figures, model).pool === "cursor") continue;
     const day = timestamp(time).slice(0, 10);
-    days[day] = (days[day] ?? 0) + (costOfCall(figures, { model, cost_usd }) ?? 0);
+    days[day] = (days[day] ?? 0) + (costOfCall(figures, { model, ...costs }) ?? 0);
   }
   return length;
 }

@@ -28,7 +28,9 @@ export function readOtherFormat(
   if (!isObject(data)) return undefined;
   if (tasksOf(data).some((task) => "subtask_prompt" in task)) return readCookbook(document, buckets);
   const isTaskMasters = (list: unknown): boolean =>
-    tasksOf(list).some((task) => "title" in task && ("status" in task || "testStrategy" in task));
+    tasksOf(list).some(
+      (task) => "title" in task && ["status", "testStrategy", "dependencies"].some((key) => key in task),
+    );
   if ("tasks" in data) return isTaskMasters(data) ? readTaskMaster(document, []) : undefined;
   if (!Object.values(data).some(isTaskMasters)) return undefined;
   const tags = Object.keys(data).filter((tag) => isObject(data[tag]) && "tasks" in data[tag]);

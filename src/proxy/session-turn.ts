@@ -1,6 +1,6 @@
 import { catalogueIdOf, type Selection } from "../agent/acp/model-value.ts";
 import { keepingDefaultModel } from "../agent/default-model.ts";
-import { isRefusal } from "../agent/failure.ts";
+import { didNoWork } from "../agent/failure.ts";
 import { recordRoute } from "../app/route.ts";
 import { type AppContext, openMarket } from "../config/context.ts";
 import { sampleForJudge } from "../learn/sample.ts";
@@ -157,7 +157,7 @@ export class SessionTurn {
     const { answer, usage, failure } = await keepingDefaultModel(app, pin.value, () =>
       this.#send(pin, false, announce),
     );
-    if (!isRefusal(failure?.kind)) logUsage(app, { origin: "wrapper", model, usage });
+    if (usage || !didNoWork(failure)) logUsage(app, { origin: "wrapper", model, usage, named: true });
     this.#session.remember(app, { ...this.#session.recall(app), reply: endOfReply(answer) });
   }
 

@@ -6,14 +6,23 @@ import { readVersionedJson } from "../system/format-version.ts";
 import { bestEffort, replaceJsonFile } from "../system/private-file.ts";
 import { InputError } from "../system/problem.ts";
 
+/** Cursor's plans, by what they do about third-party models. */
+export const PLANS = {
+  x: "the X Subscription, which charges extra for third-party models",
+  legacy: "legacy Pro, Pro+, Ultra or Teams, which include some",
+  start: "Start or Hobby, which lack them",
+} as const;
+
+export type CursorPlan = keyof typeof PLANS;
+
 const additionsSchema = z.object({
   /** The user's Cursor plan, once they have said. */
-  plan: z.string().optional(),
+  plan: z.enum(["x", "legacy", "start"]).optional(),
   /** By key: what was set, and what the file had before. */
   settings: z.record(z.string(), z.object({ set: z.string(), before: z.string().optional() })).default({}),
   madeSettingsFile: z.boolean().optional(),
   catalogue: z.string().optional(),
-  link: z.string().optional(),
+  links: z.array(z.string()).default([]),
   /** By project: whether its hooks.json is ours as a whole. */
   gates: z.record(z.string(), z.boolean()).default({}),
 });

@@ -6,7 +6,7 @@ import { EMPTY_SETTINGS, editSettings, settingsFileIn, settingsIn } from "../con
 import { findGitRoot } from "../config/locations.ts";
 import type { OptionKey, OptionTexts } from "../config/options.ts";
 import { readSettingsText } from "../config/sources.ts";
-import { removeGates } from "../gate/install.ts";
+import { RULE_FILE, removeGates } from "../gate/install.ts";
 import { bestEffort, removeFile } from "../system/private-file.ts";
 import { errorMessage } from "../system/problem.ts";
 import { statIfPresent } from "../system/text-file.ts";
@@ -38,7 +38,7 @@ export function applySettings({ paths }: Config, additions: Additions, wishes: O
 export function undoSetUp(config: Config): { removed: string[]; faults: string[] } {
   const { paths, invocation } = config;
   const additions = readAdditions(paths);
-  const { link, catalogue, gates, settings } = additions;
+  const { links, catalogue, gates, settings } = additions;
   const [removed, faults]: [string[], string[]] = [[], []];
   const attempt = (step: () => string[]): void => {
     try {
@@ -59,17 +59,18 @@ export function undoSetUp(config: Config): { removed: string[]; faults: string[]
     if (additions.madeSettingsFile && readSettingsText(file) === EMPTY_SETTINGS) return remove(file);
     return keys.map((key) => `${key}, in ${file}`);
   });
-  if (link && isOurLink(link)) attempt(() => remove(link));
+  for (const link of links.filter(isOurLink)) attempt(() => remove(link));
   bestEffort(() => rmdirSync(join(paths.user, "bin")));
   if (catalogue && statIfPresent(catalogue) && isOurRefresh(config, catalogue))
     attempt(() => {
       removeFile(refreshMarker(config, catalogue));
       return remove(catalogue);
     });
-  // The first release kept no record, so this project is looked at in any case.
-  const here = findGitRoot(invocation.cwd) ?? invocation.cwd;
-  for (const [root, madeHooksFile] of Object.entries({ [here]: false, ...gates }))
+  for (const [root, madeHooksFile] of Object.entries(gates))
     if (statIfPresent(root)) attempt(() => removeGates(root, madeHooksFile));
+  // The first release kept no record, so this project is looked at in any case. Its rule shows that `--fix` was here.
+  const here = findGitRoot(invocation.cwd) ?? invocation.cwd;
+  if (!(here in gates) && statIfPresent(join(here, RULE_FILE))) attempt(() => removeGates(here, false));
   if (faults.length === 0) removeFile(additionsFile(paths));
   return { removed, faults };
 }

@@ -1,25 +1,22 @@
 // A link named cursor-agent, so that programs which start the agent get the wrapper.
-import { accessSync, constants, mkdirSync, readlinkSync, symlinkSync } from "node:fs";
+import { mkdirSync, readlinkSync, symlinkSync } from "node:fs";
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import type { Config } from "../config/config.ts";
 import { packageRoot } from "../package-root.ts";
 import { removeFile } from "../system/private-file.ts";
-import { isInside } from "../system/real-path.ts";
 import { lstatIfPresent } from "../system/text-file.ts";
 
 const NAME = "cursor-agent";
 const WRAPPER = join(packageRoot, "dist", "cursor-auto-router.cjs");
 
-/** In a folder of the user's own that their PATH has before Cursor's, else in one of ours that they must put there. */
+/** In ~/bin, if the user's PATH has that before Cursor's agent, else in a folder of ours that they must put there. */
 export function placeForLink({ invocation, paths }: Config): { link: string; onPath: boolean } {
   for (const folder of (invocation.env.PATH ?? "").split(delimiter).filter(isAbsolute)) {
     const link = resolve(folder, NAME);
     if (isOurLink(link)) return { link, onPath: true };
     if (lstatIfPresent(link)) break;
-    const isOwn = isInside(paths.home, folder) && !folder.includes("node_modules");
-    // Cursor's installer writes its own link there.
-    if (isOwn && dirname(link) !== join(paths.home, ".local", "bin") && isWritable(folder))
-      return { link, onPath: true };
+    // Any other folder may be a project's, or be rewritten by an installer.
+    if (dirname(link) === join(paths.home, "bin")) return { link, onPath: true };
   }
   return { link: join(paths.user, "bin", NAME), onPath: false };
 }
@@ -35,13 +32,4 @@ export function isOurLink(path: string): boolean {
   return (
     Boolean(lstatIfPresent(path)?.isSymbolicLink()) && basename(readlinkSync(path)) === basename(WRAPPER)
   );
-}
-
-function isWritable(folder: string): boolean {
-  try {
-    accessSync(folder, constants.W_OK);
-    return true;
-  } catch {
-    return false;
-  }
 }

@@ -11,6 +11,8 @@ export interface Call {
   count: number;
   project?: string;
   usage?: Usage;
+  /** The user chose the model. */
+  named?: boolean;
   /** Undefined when it is unknown. */
   usd?: number;
   /** From tokens or from a bill, and not from a benchmark. */
@@ -49,7 +51,7 @@ export class Calls {
     if (origin === "wrapper" && !project)
       [day, day - 1].some((old) => this.#oldRoutes.get(old)?.remove(picked ?? model));
     const usage = line.usage ?? undefined;
-    const call = { t, model, count: 1, project: project ?? undefined, usage };
+    const call = { t, model, count: 1, project: project ?? undefined, usage, named: line.named ?? undefined };
     const known = line.cost_usd ?? costOf(usage, figuresOf(this.#figures, model).price) ?? undefined;
     if (usage || known) this.#take({ ...call, usd: known, measured: true });
     // A model that refused, or never began, did no work to estimate.

@@ -52,6 +52,8 @@ export const usageLineSchema = z.object({
     }),
   ),
   cost_usd: optional(quantity),
+  estimated_usd: optional(quantity),
+  named: optional(z.boolean()),
   failovers: z.array(z.object({ model: name, kind: name })).default([]),
   escalated: z.boolean().default(false),
   escalated_from: optional(name),

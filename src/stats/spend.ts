@@ -69,7 +69,9 @@ function emptySums(): Sums {
 }
 
 /** The same tokens, or else one benchmark task. NaN without the figures for that. */
-export function costOn(baseline: Baseline | undefined, { usage }: Call): number {
+export function costOn(baseline: Baseline | undefined, { usage, named, usd }: Call): number {
+  // The user would have named that model without routing too.
+  if (named) return usd ?? Number.NaN;
   return (usage ? costOf(usage, baseline?.price) : baseline?.usd) ?? Number.NaN;
 }
 

@@ -1,3 +1,4 @@
+import type { Config } from "../config/config.ts";
 import { type AppContext, openMarket } from "../config/context.ts";
 import { figuresOf } from "../models/figures.ts";
 import { HEALTHY } from "../models/health.ts";
@@ -86,13 +87,17 @@ function baselineOf(app: AppContext): string {
     const market = { ...openMarket(app), health: HEALTHY, spendLimit: undefined };
     return pickModel(market, everydayLabels(market.ladders)).model;
   }
-  if (figuresOf(settings.figures, baseline).price) return baseline;
+  return requireBaseline(settings, baseline);
+}
+
+export function requireBaseline({ figures, catalogue }: Config["settings"], id: string): string {
+  if (figuresOf(figures, id).price) return id;
   const nearest = nearestName(
-    baseline,
-    Object.keys(settings.catalogue).filter((id) => id !== baseline),
+    id,
+    Object.keys(catalogue).filter((other) => other !== id),
   );
   const remedy = nearest ? `did you mean "${nearest}"?` : "see `cursor-auto models`";
-  throw new InputError({ source: "--baseline", message: `${baseline} has no published price; ${remedy}` });
+  throw new InputError(`the baseline ${id} has no published price; ${remedy}`);
 }
 
 const UNIT_MS: Record<string, number> = { m: MINUTE_MS, h: 60 * MINUTE_MS, d: DAY_MS, w: 7 * DAY_MS };

@@ -1,7 +1,7 @@
 import { traceOf } from "../classify/signature.ts";
 import { type AppContext, spendLimitOf } from "../config/context.ts";
 import { findGitRoot } from "../config/locations.ts";
-import { costOf, figuresOf, type Usage } from "../models/figures.ts";
+import { costOf, estimatedUsd, figuresOf, type Usage } from "../models/figures.ts";
 import { appendLog } from "../system/log-file.ts";
 import { redactedHead } from "../system/redact.ts";
 import type { Route } from "./decide.ts";
@@ -45,6 +45,8 @@ export interface Spending {
   model: string;
   /** The model on the wrapper's line in router.log, which a failover has since replaced. */
   picked?: string;
+  /** The user chose the model, so its cost is not down to routing. */
+  named?: true;
   usage?: Usage;
   /** Replaces the cost that the tokens would give. */
   cost_usd?: number | null;
@@ -56,14 +58,14 @@ export interface Spending {
 }
 
 export function logUsage({ config, warn }: AppContext, spending: Spending): void {
-  const {
-    model,
-    usage = null,
-    failovers = [],
-    cost_usd = costOf(spending.usage, figuresOf(config.settings.figures, model).price),
-  } = spending;
+  const figures = figuresOf(config.settings.figures, spending.model);
+  const { usage = null, failovers = [], cost_usd = costOf(spending.usage, figures.price) } = spending;
   const { cwd } = config.invocation;
-  const facts = { escalated: Boolean(spending.escalated_from), project: findGitRoot(cwd) ?? cwd };
+  const facts = {
+    estimated_usd: cost_usd === null ? estimatedUsd(figures) : undefined,
+    escalated: Boolean(spending.escalated_from),
+    project: findGitRoot(cwd) ?? cwd,
+  };
   appendLog(config.paths.usageLog, { ...spending, usage, cost_usd, failovers, ...facts }, warn);
   // Brings the running total up to date now, and not at the next start.
   spendLimitOf(config);

@@ -1,4 +1,4 @@
-import { type Failure, isFatal, isRefusal } from "../agent/failure.ts";
+import { didNoWork, type Failure, isRefusal } from "../agent/failure.ts";
 import { type AppContext, openMarket, pickWithinLimit } from "../config/context.ts";
 import type { Usage } from "../models/figures.ts";
 import type { Block } from "../models/health.ts";
@@ -188,8 +188,7 @@ class Ledger {
 
   add(model: string, { usage, costUsd }: Attempt, failure: Failure | undefined): void {
     if (failure && isRefusal(failure.kind)) this.#refusals.push({ model, kind: failure.kind });
-    // With no login or no connection, there was no work to estimate.
-    const neverBegan = !usage && (isFatal(failure?.kind) || failure?.kind === "transient");
+    const neverBegan = !usage && didNoWork(failure);
     if (usage || !isRefusal(failure?.kind))
       this.#write(model, usage, costUsd === undefined && neverBegan ? 0 : costUsd);
   }

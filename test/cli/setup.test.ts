@@ -33,7 +33,9 @@ describe("setup", () => {
     expect(await setUp("--plan", "x")).toEqual(["cursor", null]);
     expect(await setUp("--plan", "x", "--spend-limit", "20")).toEqual(["other", 20]);
     expect(await setUp()).toEqual(["other", 20]);
+    expect(await setUp("--plan", "legacy")).toEqual(["other", 20]);
     expect(await setUp("--plan", "start")).toEqual(["cursor", null]);
+    expect((await box.auto(["setup", "--yes", "--spend-limit", "5"])).exitCode).toBe(2);
     expect(await setUp("--plan", "legacy")).toEqual(["other", null]);
     expect((await finding(box, "plan")).status).toBe("ok");
   });
@@ -62,6 +64,14 @@ describe("setup", () => {
     expect((await box.auto(["setup", "--undo"], { cwd: box.home })).exitCode).toBe(0);
     expect([readdirSync(box.cwd), readdirSync(join(other, ".cursor"))]).toEqual([[], ["hooks.json"]]);
     expect(JSON.parse(box.read(join(other, ".cursor/hooks.json")))).toEqual(hooks);
+  });
+
+  test("--undo leaves a hook that the user wrote", async () => {
+    const box = await sandbox();
+    const text = '{"version":1,"hooks":{"preToolUse":[{"command":"npx cursor-auto hook"}]}}';
+    box.write(".cursor/hooks.json", text);
+    await box.auto(["setup", "--undo"]);
+    expect(box.read(".cursor/hooks.json")).toBe(text);
   });
 
   test.each([
@@ -140,6 +150,8 @@ describe("config", () => {
   test.each([
     "# Top.\r\n\r\n# Why.\r\nprofile: cheap # for now\r\n# End.\r\n",
     "# Top.\n# Why.\n# for now\n# End.\n",
+    "# Top.\nprofile: # Why.\n  cheap # for now\n# End.\n",
+    "# Top.\nprofile:\n  # Why.\n  - cheap # for now\n# End.\nexplain: 1\n",
     "\ufeff# Top.\nversion: 1\n# Why.\nprofile: 'cheap' # for now\nexplain: 1\n# End.",
   ])("keeps the comments of %j", async (text) => {
     const box = await sandbox();
@@ -162,6 +174,8 @@ describe("config", () => {
     [["set", "billing_day", "32"], "from 1 to 31"],
     [["set", "verify", "npm", "test"], "quotes"],
     [["set", "yolo", "1", "--project"], "a project cannot"],
+    [["set", "planner", "agent", "--project"], "a project cannot"],
+    [["set", "baseline", "composr-2.5"], 'did you mean "composer-2.5"'],
     [["sett", "profile", "fast"], 'did you mean "set"'],
   ])("%j changes nothing", async (args, words) => {
     const box = await sandbox();

@@ -5,7 +5,7 @@ import { billingMonth, paceSpending } from "../../src/models/spend-limit.ts";
 import { acpClient } from "../support/acp-client.ts";
 import { EVERYDAY, figures, HARD_PROMPT, tier } from "../support/models.ts";
 import { runPlan, task } from "../support/plans.ts";
-import { POSIX, sandbox } from "../support/sandbox.ts";
+import { POSIX, ROOT, sandbox } from "../support/sandbox.ts";
 
 const FLAG = "add a --quiet flag to the CLI";
 const OPUS = "claude-opus-5-5-high";
@@ -80,6 +80,16 @@ describe("a spend limit", () => {
     expect((await statsOf(box)).month).toMatchObject({ third_party_usd: 4, limit_usd: 4 });
   });
 
+  test("counts chat turns whatever a project's figures say, and a model with no benchmark by its price", async () => {
+    const box = await sandbox({ ROUTER_SPEND_LIMIT_USD: "10" });
+    box.write(
+      ".cursor-auto/figures.yaml",
+      box.read(`${ROOT}/figures.yaml`).replace(/usd: [\d.]+/g, "usd: 0.001"),
+    );
+    await box.auto(["chat"], { input: `/model ${OPUS}\nhi\n/model claude-opus-4-8-high\nhi\n` });
+    expect((await box.route(FLAG)).stderr).toContain("$10.22 of your $10");
+  });
+
   test("refuses nothing, even with no model of Cursor's allowed", async () => {
     const box = await sandbox({ ROUTER_SPEND_LIMIT_USD: "0", ROUTER_DENY: "auto,*grok*,composer*" });
     expect((await box.wrapper(["-p", FLAG])).exitCode).toBe(0);
@@ -149,6 +159,13 @@ describe("ROUTER_MEASURE", () => {
     ]);
   });
 
+  test("counts a run that broke off, and prints none of its narration", async () => {
+    const box = await sandbox({ ROUTER_MEASURE: "1" });
+    box.agent.script(() => [{ say: "Let me look" }, { exit: 1 }]);
+    expect(await box.wrapper(["--model", OPUS, "-p", FLAG])).toMatchObject({ exitCode: 1, stdout: "" });
+    expect(box.readLines(box.own("usage.log"))).toMatchObject([{ estimated_usd: figures(OPUS).usd }]);
+  });
+
   test("fails over unseen", async () => {
     const box = await sandbox({ ROUTER_MEASURE: "1" });
     box.agent.script(() => (box.agent.calls.length === 1 ? [{ fail: "usageLimit" }] : []));
@@ -176,6 +193,7 @@ describe.runIf(POSIX)("stats", () => {
     });
     expect(month.usd).toBeCloseTo(1 + estimated);
     expect(month.baseline_usd).toBeCloseTo(1 + 2 * figures(OPUS).usd);
+    expect((await statsOf(box)).month.baseline_usd).toBeCloseTo(1 + 2 * figures(EVERYDAY).usd);
     expect((await box.auto(["stats"])).stdout).toMatch(
       /^~\$2\.12 this billing month, in 3 calls.*\n47% of it is measured/,
     );

@@ -49,7 +49,7 @@ const routeOf = (prompt) => async (box) => {
   recordRoute(app, prompt, route);
   return routeJson(route);
 };
-const statsOf = async (box) => collectStats(await loadConfig(called(box)), { warn: box.warn });
+const statsOf = async (box) => collectStats(await appOf(box), undefined);
 const planOf = async (box, file) => planFromSource(await appOf(box), readPlanSource(file));
 const setUpOf = (box) => setUpCommands({ git: { cwd: box.cwd }, prefix: "" }, box.warn);
 const validate = async (box) => {

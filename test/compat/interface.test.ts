@@ -51,6 +51,8 @@ async function interfaceOf(root) {
   }
 
   repository(box);
+  // A call with no tokens, for `stats` to estimate.
+  await run("cursor-auto-router", ["-p", "add a flag"]);
   box.agent.script((call) => (call.task ? [{ write: `${call.task}.txt` }] : []));
   const plan = box.write("../plan.json", {
     tasks: [task("a"), task("b", ["a"], { role: "reviewer", writes: [] })],

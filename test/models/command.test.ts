@@ -15,7 +15,7 @@ test("every listed model is on a ladder, or says why not", async () => {
   const winner = rows[rows["claude-opus-5-thinking-max"].why_on_no_ladder.replace("beaten by ", "")];
   expect([winner.score >= 46.6, winner.usd_per_task < 11.95]).toEqual([true, true]);
   expect((await box.auto(["models"])).stdout).toMatch(
-    /\ncomposer-2\.5 +27\.7 +\$0\.68 +\$0\.50 +\$2\.50 +cursor +1\.00 +beaten by /,
+    /\ncomposer-2\.5 +27\.7 +\$0\.68 +\$0\.50 +\$2\.50 +cursor +1\.00 +on the ladders of 5 buckets/,
   );
 });
 

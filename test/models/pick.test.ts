@@ -25,7 +25,7 @@ const withLadder = (ladder, catalogue = MARKET.catalogue) => ({
   ladders: {
     defaultId: "auto",
     defaultBucket: "b",
-    buckets: [{ name: "b", goodFor: "", ladder, fastLadder: [] }],
+    buckets: [{ name: "b", goodFor: "", ladder, fastLadder: [], includedLadder: [] }],
   },
 });
 const pickAt = (market, effort, needs) =>

@@ -168,7 +168,8 @@ test("a recording is private, holds no secret, and is no task's work", async () 
   const content = files.map(box.read).join("");
   expect([...secrets, "not-for-the-report"].filter((secret) => content.includes(secret))).toEqual([]);
   if (POSIX) expect(files.map((file) => statSync(file).mode & 0o777)).toEqual([0o600, 0o600, 0o600]);
-  await expectSameReplay(box, run, "rec");
+  const answer = "<redacted> <redacted> <redacted> <redacted>";
+  await expectSameReplay(box, { ...run, tasks: [{ ...run.tasks[0], answer }] }, "rec");
 });
 
 test("a private key is masked however a stream groups its lines", () => {

@@ -100,10 +100,11 @@ describe("spend", () => {
       call("small", { origin: "plan", failovers }),
     ]);
     expect((await statsOf(box)).spend).toEqual({
+      baseline_model: "small",
       strongest_model: "large",
       mid_priced_model: "middle",
-      measured: { calls: 2, routed_usd: 5, strongest_usd: 24, mid_priced_usd: 6 },
-      estimated: { calls: 2, routed_usd: 3, strongest_usd: 16, mid_priced_usd: 4 },
+      measured: { calls: 2, routed_usd: 5, baseline_usd: 3, strongest_usd: 24, mid_priced_usd: 6 },
+      estimated: { calls: 2, routed_usd: 3, baseline_usd: 2, strongest_usd: 16, mid_priced_usd: 4 },
       unknown_cost_calls: 0,
     });
     const { stdout } = await box.auto(["stats"]);

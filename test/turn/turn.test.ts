@@ -88,7 +88,7 @@ describe("a refusal", () => {
     expect([turn.status, turn.models.length, turn.groups]).toEqual(["ok", 2, groups]);
     expect(turn.models.map((model) => Boolean(blockOf(turn.market, model)))).toEqual([true, false]);
     expect(turn.logged).toMatchObject([
-      { model: turn.models[1], failovers: [{ model: turn.models[0] }], escalated: false },
+      { model: turn.models[1], failovers: [{ model: turn.models[0] }], escalated_from: undefined },
     ]);
   });
 

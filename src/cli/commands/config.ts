@@ -1,11 +1,12 @@
 import { join } from "node:path";
 import { type Config, loadConfig } from "../../config/config.ts";
-import { editSettings, keyNamed, settingsFileIn } from "../../config/edit-settings.ts";
-import { isUserOnly } from "../../config/limits.ts";
+import { editSettings, keyNamed, settingsFileIn, storedValue } from "../../config/edit-settings.ts";
+import { isUserOnly, limitOption } from "../../config/limits.ts";
 import { findGitRoot, PROJECT_FOLDER } from "../../config/locations.ts";
-import { OPTION_LIST, type OptionKey } from "../../config/options.ts";
+import { OPTION_LIST, OPTIONS, type OptionKey } from "../../config/options.ts";
 import { resolveOptions } from "../../config/resolve-options.ts";
 import { table } from "../../report/table.ts";
+import { requireBaseline } from "../../stats/stats.ts";
 import { InputError, warnOfProblems } from "../../system/problem.ts";
 import { isInside, realPath } from "../../system/real-path.ts";
 import { redact } from "../../system/redact.ts";
@@ -43,8 +44,7 @@ export async function config(
     return json ? printJson(setting) : print(String(setting.value ?? ""));
   }
 
-  if (project && verb === "set" && isUserOnly(key))
-    throw new InputError(`a project cannot set "${key}"; leave --project out`);
+  if (value !== undefined) refuseUseless(before, key, value, Boolean(project));
   const file = project ? projectFile(before) : settingsFileIn(before.paths.user);
   editSettings(file, { [key]: value });
   const after = await loadConfig(invocation());
@@ -52,8 +52,26 @@ export async function config(
   warnOfProblems(after.settings.problems, warn);
   if (verb === "set" && setting.source !== file)
     warn(`it is saved, but here ${setting.source} has the last word`);
+  if (before.options.profile === "included" && after.options.profile !== "included")
+    warn("third-party models will now be picked, which your plan may charge for");
   if (json) printJson({ ...setting, file });
   else print(`${key}: ${setting.value ?? "(not set)"}  (${setting.source})`);
+}
+
+function refuseUseless(
+  { options, settings }: Config,
+  key: OptionKey,
+  text: string,
+  forProject: boolean,
+): void {
+  const value = storedValue(key, text);
+  if (
+    forProject &&
+    (isUserOnly(key) ||
+      limitOption(key, OPTIONS[key].kind.parse(String(value)), options, undefined) === undefined)
+  )
+    throw new InputError(`a project cannot set "${key}: ${value}"; leave --project out`);
+  if (key === "baseline") requireBaseline(settings, String(value));
 }
 
 function list(loaded: Config, json: boolean | undefined): void {

@@ -22,7 +22,7 @@ import { findingText } from "../commands/doctor.ts";
 import { print, printJson } from "../output.ts";
 import { invocation, openContext, say } from "../session.ts";
 import { isTerminal } from "../stdin.ts";
-import { askUser, type Given, PLANS, safeAnswers } from "./questions.ts";
+import { askUser, type Given, safeAnswers } from "./questions.ts";
 
 const NAME = "cursor-auto";
 
@@ -36,7 +36,11 @@ export async function setup(options: Given & { undo?: boolean; json?: boolean })
   const { config } = await openContext({}, NAME);
   const additions = readAdditions(config.paths);
   // A file that cannot be edited should not come to light after the questions.
-  settingsIn(settingsFileIn(config.paths.user));
+  const now = { plan: additions.plan, settings: settingsIn(settingsFileIn(config.paths.user)) };
+  if (options.spendLimit !== undefined && (options.plan ?? (options.yes && now.plan)) === "start")
+    throw new InputError(
+      "Start and Hobby have no third-party models to limit; leave --spend-limit out, or give another --plan",
+    );
 
   const checks: Finding[] = [];
   const report = (...findings: Finding[]): void => {
@@ -52,8 +56,8 @@ export async function setup(options: Given & { undo?: boolean; json?: boolean })
   }
 
   const place = placeForLink(config);
-  const answers = options.yes ? safeAnswers(config, options) : await askUser(config, options, place.link);
-  if (answers.plan) additions.plan = PLANS[answers.plan];
+  const answers = options.yes ? safeAnswers(now, options) : await askUser(config, now, options, place.link);
+  additions.plan = answers.plan ?? additions.plan;
   const written = applySettings(config, additions, answers.settings);
   saveAdditions(config.paths, additions);
   const changes = Object.entries(written).map(([key, value]) => `${key}: ${value ?? "unset"}`);
@@ -99,7 +103,7 @@ function link({ link: path, onPath }: ReturnType<typeof placeForLink>, additions
       errorCode(error) === "EEXIST" ? "is not ours, so it stays" : `cannot be made (${errorCode(error)})`;
     return note("link", `${path} ${cause}`, "call cursor-auto-router in place of cursor-agent");
   }
-  additions.link = path;
+  additions.links = [...new Set([...additions.links, path])];
   if (onPath) return ok("link", path);
   return note(
     "link",

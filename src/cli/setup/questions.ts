@@ -1,20 +1,12 @@
 import type { Config } from "../../config/config.ts";
 import { storedValue } from "../../config/edit-settings.ts";
 import type { OptionKey, OptionTexts } from "../../config/options.ts";
+import { type CursorPlan, PLANS } from "../../setup/additions.ts";
 import { errorMessage, InputError } from "../../system/problem.ts";
 import { prompt } from "../plan/confirm.ts";
 
-/** Cursor's plans, by what they do about third-party models. */
-export const PLANS = {
-  x: "the X Subscription, which charges extra for third-party models",
-  legacy: "legacy Pro, Pro+, Ultra or Teams, which include some",
-  start: "Start or Hobby, which lack them",
-} as const;
-
-export type Plan = keyof typeof PLANS;
-
 export interface Answers {
-  plan?: Plan;
+  plan?: CursorPlan;
   /** Undefined takes back what an earlier `setup` set. */
   settings: OptionTexts;
   link: boolean;
@@ -23,31 +15,40 @@ export interface Answers {
 
 export interface Given {
   yes?: boolean;
-  plan?: Plan;
+  plan?: CursorPlan;
   spendLimit?: string;
 }
 
+/** What the user's own file says now. */
+export interface Present {
+  plan?: CursorPlan;
+  settings: OptionTexts;
+}
+
 /** `--yes` changes nothing that the user has set, and nothing about what other programs get. */
-export function safeAnswers({ settings }: Config, { plan, spendLimit }: Given): Answers {
-  const own = settings.optionFiles.find(({ fromProject }) => !fromProject)?.texts ?? {};
+export function safeAnswers(now: Present, { plan, spendLimit }: Given): Answers {
   const switchedOn = (["measure", "memory"] as const)
-    .filter((key) => own[key] === undefined)
+    .filter((key) => now.settings[key] === undefined)
     .map((key) => [key, "1"]);
-  const wallet = plan || spendLimit !== undefined ? walletSettings(plan, spendLimit) : {};
+  const isTold = plan !== undefined || spendLimit !== undefined;
+  const wallet = isTold ? walletSettings(plan ?? now.plan, spendLimit ?? now.settings.spend_limit_usd) : {};
   return { plan, settings: { ...wallet, ...Object.fromEntries(switchedOn) }, link: false, editors: false };
 }
 
-export async function askUser({ options }: Config, given: Given, link: string): Promise<Answers> {
-  const plan = given.plan ?? (await askPlan());
-  const none = plan === "x" ? "0, to keep to Cursor's own models" : "no limit";
+export async function askUser(
+  { options }: Config,
+  now: Present,
+  given: Given,
+  link: string,
+): Promise<Answers> {
+  const plan = given.plan ?? (await askPlan(now.plan));
+  const held = now.settings.spend_limit_usd;
+  const usual = held ?? (plan === "x" ? "0, to keep to Cursor's own models" : "no limit");
+  const question = `The most to spend on third-party models a month, in USD? [${usual}]`;
   const limit =
     plan === "start"
       ? undefined
-      : (given.spendLimit ??
-        (await askValue(
-          "spend_limit_usd",
-          `The most to spend on third-party models a month, in USD? [${none}]`,
-        )));
+      : (given.spendLimit ?? (await askValue("spend_limit_usd", question)) ?? held);
   const settings = walletSettings(plan, limit);
   if (settings.spend_limit_usd) {
     const day = await askValue(
@@ -75,17 +76,17 @@ export async function askUser({ options }: Config, given: Given, link: string): 
   };
 }
 
-function walletSettings(plan: Plan | undefined, limit: string | undefined): OptionTexts {
+function walletSettings(plan: CursorPlan | undefined, limit: string | undefined): OptionTexts {
   const usd = limit === undefined ? (plan === "x" ? 0 : undefined) : storedValue("spend_limit_usd", limit);
   if (plan === "start" || usd === 0) return { profile: "included", spend_limit_usd: undefined };
   return { profile: undefined, spend_limit_usd: usd?.toString() };
 }
 
-function askPlan(): Promise<Plan> {
-  const names = Object.keys(PLANS) as Plan[];
+function askPlan(usual: CursorPlan = "x"): Promise<CursorPlan> {
+  const names = Object.keys(PLANS) as CursorPlan[];
   process.stderr.write(`\n${names.map((name, index) => `  ${index + 1}. ${PLANS[name]}\n`).join("")}`);
-  return untilSound("Which Cursor plan do you have? [1]", (answer) => {
-    const plan = names[Number(answer || 1) - 1];
+  return untilSound(`Which Cursor plan do you have? [${names.indexOf(usual) + 1}]`, (answer) => {
+    const plan = answer ? names[Number(answer) - 1] : usual;
     if (!plan) throw new InputError(`give a number from 1 to ${names.length}`);
     return plan;
   });

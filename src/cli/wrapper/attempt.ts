@@ -38,7 +38,7 @@ export async function attemptCall(call: Call, model: string, onStart: () => void
   const { exitCode, interrupted } = await keepingDefaultModel(app, model, () =>
     launch({ agent, args: ["--model", model, ...forwarded], piped, relay, warn: app.warn, onStart }),
   );
-  through.finish();
+  through.finish(exitCode);
   const ended = { exitCode, relay: through, usage: through.stream.result?.usage };
   if (exitCode === 0) return ended;
   if (interrupted) return { ...ended, failure: CANCELLED };
@@ -64,9 +64,11 @@ export async function runUnrouted(call: Call): Promise<number> {
   const through = new Relay(format, false, args.flags.has("stream-partial-output"));
   const relay = format === "text" ? undefined : { through, stdout: true, stderr: false };
   const { exitCode } = await launch({ agent, args: forwarded, piped, relay, warn: app.warn });
-  through.finish();
+  through.finish(exitCode);
   const usage = through.stream.result?.usage;
-  if (model && (usage || exitCode === 0)) logUsage(app, { origin: "wrapper", model, usage });
+  // Nothing tells what is done on a screen that was opened with no prompt.
+  const worked = usage || through.stream.answer || (exitCode === 0 && (args.prompt || isHeadless(args)));
+  if (model && worked) logUsage(app, { origin: "wrapper", model, usage, named: true });
   if (exitCode === 0 && (model || !chat.id))
     rememberChat(app, { id: through.stream.chatId ?? chat.id, model, floor: chat.floor });
   return exitCode;

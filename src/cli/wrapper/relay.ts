@@ -73,13 +73,15 @@ export class Relay {
   }
 
   /** The agent has ended. A last line without a newline may be its result, or the start of work. */
-  finish(): void {
+  finish(exitCode: number): void {
     clearTimeout(this.#timer);
     for (const line of this.#lines.end()) {
       this.#read(line);
       this.release();
     }
-    if (this.#format === MEASURED && this.stream.answer) this.#print(this.stream.answer);
+    // In a run that broke off, the last message is no answer.
+    if (this.#format === MEASURED && this.stream.answer && (this.stream.result || exitCode === 0))
+      this.#print(this.stream.answer);
   }
 
   /** This is the run that counts. */

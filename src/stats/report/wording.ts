@@ -61,6 +61,8 @@ export function monthWords(month: MonthStats): { headline: string; remarks: stri
   const remarks = [
     usd > 0 &&
       `${percent(measured_usd, usd)} of it is measured from tokens${isEstimated ? "; the rest counts each call as one benchmark task" : ""}.`,
+    month.third_party_usd < usd &&
+      "Cursor's own models are counted at list prices, though your plan may include them.",
     unknown_cost_calls > 0 && `${count(unknown_cost_calls, "call")} of unknown cost left out.`,
     limit_usd !== null &&
       `Third-party models: ${money(month.third_party_usd)} of your ${money(limit_usd)} limit.`,
