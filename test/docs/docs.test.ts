@@ -21,7 +21,7 @@ const VARIABLE = /\b(?:ROUTER|CAP|CURSOR_AUTO|CURSOR_AGENT)_[A-Z_]*[A-Z]\b/g;
 
 /** Flags of cursor-agent, git and npm that the manual has reason to name, and some made up for examples. */
 const OTHERS_FLAGS =
-  `--add-dir --api-key --auth-token --header --approve-mcps --binary --continue --global --image --list-models --mode --model
+  `--add-dir --agent --api-key --auth-token --header --approve-mcps --binary --continue --global --image --list-models --mode --model
   --install-links --output-format --quiet --reject --require --sandbox --trust --workspace --worktree --yolo`.split(
     /\s+/,
   );
