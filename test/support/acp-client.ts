@@ -1,5 +1,6 @@
 import { EventEmitter, once } from "node:events";
 import { createInterface } from "node:readline";
+import { parseObject } from "../../src/system/json.ts";
 
 /** A bare ACP client in front of `cursor-auto-router acp`. */
 export function acpClient(box, args = ["acp"], options = {}) {
@@ -10,7 +11,8 @@ export function acpClient(box, args = ["acp"], options = {}) {
   let closed = false;
   createInterface({ input: child.stdout })
     .on("line", (line) => {
-      heard.push(line.startsWith("{") ? JSON.parse(line) : { line });
+      // A proxy that is killed may leave its last line unfinished.
+      heard.push(parseObject(line) ?? { line });
       arrivals.emit("message");
     })
     .on("close", () => {
