@@ -10,7 +10,7 @@ import { FROM_LATER_RELEASE } from "../system/format-version.ts";
 import { logArchives, readTail, recordIn } from "../system/log-file.ts";
 import { InputError } from "../system/problem.ts";
 import { redactedHead } from "../system/redact.ts";
-import { matchName, nearestName } from "../system/suggest.ts";
+import { matchName, suggest } from "../system/suggest.ts";
 import { statIfPresent } from "../system/text-file.ts";
 import { type Chat, chatActiveSince, rememberChat } from "../turn/chats.ts";
 import { chooseModel } from "../turn/choose.ts";
@@ -75,8 +75,7 @@ export function giveFeedback(app: AppContext, opinion: Opinion): Feedback {
 function usableModel(market: Market, name: string): string {
   const ids = Object.keys(market.catalogue);
   const id = matchName(name, ids);
-  const near = nearestName(name, ids);
-  const remedy = near ? `did you mean "${near}"?` : "see `cursor-auto models`";
+  const remedy = suggest(name, ids, "see `cursor-auto models`");
   const fault = id ? prohibition(market, id) : `not in the catalogue; ${remedy}`;
   if (id && !fault) return id;
   throw new InputError({ source: "--model", message: `${name} is ${fault}` });

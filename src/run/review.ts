@@ -104,7 +104,7 @@ function reviewPrompt(
 }
 
 /** Every file gets its share, so that a lock file cannot crowd out the code. */
-export function boundedDiff(diff: string): string {
+function boundedDiff(diff: string): string {
   if (diff.length <= MAX_DIFF_CHARS) return diff;
   const parts = diff.split(/^(?=diff --git )/m).sort((a, b) => a.length - b.length);
   const shown = parts.slice(0, MAX_DIFF_CHARS / LEAST_SHARE_CHARS);

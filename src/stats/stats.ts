@@ -6,7 +6,7 @@ import { everydayLabels } from "../models/ladder.ts";
 import { pickModel } from "../models/pick.ts";
 import { billingMonth } from "../models/spend-limit.ts";
 import { InputError } from "../system/problem.ts";
-import { nearestName } from "../system/suggest.ts";
+import { suggest } from "../system/suggest.ts";
 import { DAY_MS, MINUTE_MS, parseIsoTime, timestamp } from "../system/time.ts";
 import { Calls } from "./calls.ts";
 import { RunFinder, type RunStats } from "./find-runs.ts";
@@ -92,11 +92,8 @@ function baselineOf(app: AppContext): string {
 
 export function requireBaseline({ figures, catalogue }: Config["settings"], id: string): string {
   if (figuresOf(figures, id).price) return id;
-  const nearest = nearestName(
-    id,
-    Object.keys(catalogue).filter((other) => other !== id),
-  );
-  const remedy = nearest ? `did you mean "${nearest}"?` : "see `cursor-auto models`";
+  const others = Object.keys(catalogue).filter((other) => other !== id);
+  const remedy = suggest(id, others, "see `cursor-auto models`");
   throw new InputError(`the baseline ${id} has no published price; ${remedy}`);
 }
 

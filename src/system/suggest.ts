@@ -1,10 +1,10 @@
 import editDistance from "damerau-levenshtein";
 
-/** What to tell someone who typed `given` where one of `known` was wanted. */
-export function suggest(given: string, known: readonly string[]): string {
+/** What to tell someone who typed `given` where one of `known` was wanted. `otherwise` spares them a long list. */
+export function suggest(given: string, known: readonly string[], otherwise?: string): string {
   const nearest = nearestName(given, known);
   if (nearest) return `did you mean "${nearest}"?`;
-  return known.length > 0 ? `use one of: ${known.join(", ")}` : "remove it";
+  return otherwise ?? (known.length > 0 ? `use one of: ${known.join(", ")}` : "remove it");
 }
 
 /** The name for which `given` could be a typo. */
